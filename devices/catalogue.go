@@ -1,0 +1,75 @@
+package devices
+
+import (
+	"embed"
+	"fmt"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+)
+
+//go:embed data/*.toml
+var data embed.FS
+
+// decodeData reads an embedded file. Tests read each of them, so a fault here is a bug.
+func decodeData[T any](name string) T {
+	var value T
+	meta, err := toml.DecodeFS(data, "data/"+name, &value)
+	if err != nil || len(meta.Undecoded()) > 0 {
+		panic(fmt.Sprintf("devices: embedded %s: error %v, unknown keys %v", name, err, meta.Undecoded()))
+	}
+	return value
+}
+
+var archs = sync.OnceValue(func() []Arch {
+	type entry struct {
+		Arch
+		loadingRules
+		Evidence string
+	}
+	var all []Arch
+	for _, e := range decodeData[struct{ Arch []entry }]("archs.toml").Arch {
+		e.loading = e.loadingRules
+		all = append(all, e.Arch)
+	}
+	return all
+})
+
+type release struct{ CUDA, PTX Version }
+
+var releases = sync.OnceValue(func() []release {
+	return decodeData[struct{ Release []release }]("releases.toml").Release
+})
+
+type product struct {
+	ID, Name, Class string
+	CC              CC
+	SMs             int `toml:"sm_count"`
+	DefaultSMs      int `toml:"default_sm_count"`
+	Bandwidth       float64
+	L2              int
+	DriverNames     []string `toml:"driver_names"`
+	Aliases         []string
+	Boards          []string // Parts of the device tree's "compatible" entries.
+	Evidence        string
+}
+
+var products = sync.OnceValue(func() []product {
+	return decodeData[struct{ Product []product }]("products.toml").Product
+})
+
+func (p *product) device() Device {
+	d := Generic(*findArch(p.CC))
+	d.ID, d.Name, d.Class, d.Evidence = p.ID, p.Name, p.Class, p.Evidence
+	d.SMs, d.DefaultSMs, d.Bandwidth, d.L2 = p.SMs, p.DefaultSMs, p.Bandwidth, p.L2
+	return d
+}
+
+// Products returns every product in the catalogue.
+func Products() []Device {
+	var all []Device
+	for _, p := range products() {
+		all = append(all, p.device())
+	}
+	return all
+}

@@ -1,0 +1,193 @@
+package devices
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/launchfit/launchfit/internal/textfile"
+	"github.com/launchfit/launchfit/internal/tomlfile"
+)
+
+const fileVersion = 1
+
+// A limit is a figure of an architecture that a device file may change.
+type limit struct {
+	key         string
+	field       *int
+	least, most int64
+}
+
+func (a *Arch) limits() []limit {
+	const mebi = 1 << 20
+	return []limit{
+		{"max_threads_per_sm", &a.MaxThreadsPerSM, MaxThreadsPerBlock, 1 << 14},
+		{"max_blocks_per_sm", &a.MaxBlocksPerSM, 1, 256},
+		{"regs_per_sm", &a.RegsPerSM, 1 << 15, mebi},
+		{"regs_per_block", &a.RegsPerBlock, 1 << 15, mebi},
+		{"max_regs_per_thread", &a.MaxRegsPerThread, 16, 255},
+		{"smem_per_sm", &a.SmemPerSM, 1024, 16 * mebi},
+		{"smem_per_block", &a.SmemPerBlock, 1024, 16 * mebi},
+		{"smem_per_block_opt_in", &a.SmemPerBlockOptIn, 1024, 16 * mebi},
+		{"reserved_smem", &a.ReservedSmem, 0, mebi},
+		{"barriers_per_sm", &a.BarriersPerSM, 0, 4096},
+		{"max_cluster", &a.MaxCluster, 0, 64},
+		{"max_cluster_opt_in", &a.MaxClusterOptIn, 0, 64},
+	}
+}
+
+// ReadFile reads the device in a TOML file, or the devices in a saved deviceQuery output.
+func ReadFile(path string) ([]Device, error) {
+	text, err := textfile.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse is ReadFile for text that is already read. Errors start with file.
+func Parse(file, text string) ([]Device, error) {
+	if isDeviceQuery(text) {
+		return parseDeviceQuery(file, text)
+	}
+	doc, err := tomlfile.Parse(file, text)
+	if err != nil {
+		return nil, fmt.Errorf("%w (a device file is TOML or the output of deviceQuery)", err)
+	}
+	d, err := parseDevice(doc, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	if err != nil {
+		return nil, err
+	}
+	return []Device{d}, nil
+}
+
+func parseDevice(doc tomlfile.Value, fileStem string) (Device, error) {
+	keys := []string{"version", "name", "base", "cc", "sm_count", "default_sm_count", "bandwidth", "l2", "cuda", "cooperative_launch"}
+	for _, l := range new(Arch).limits() {
+		keys = append(keys, l.key)
+	}
+	if err := cmp.Or(doc.CheckVersion(fileVersion), doc.Only(keys...)); err != nil {
+		return Device{}, err
+	}
+	d, err := baseDevice(doc)
+	if err != nil {
+		return Device{}, err
+	}
+
+	var check tomlfile.Check
+	d.Name = cmp.Or(check.Text(doc.Get("name")), fileStem)
+	d.ID, d.Class, d.Evidence = d.Name, "", ""
+	if sms := check.Int(doc.Get("sm_count"), 1, MaxSMs); sms > 0 {
+		d = d.WithSMs(int(sms))
+	}
+	d.DefaultSMs = cmp.Or(int(check.Int(doc.Get("default_sm_count"), 1, int64(d.SMs))), d.DefaultSMs)
+	d.Bandwidth = cmp.Or(check.Float(doc.Get("bandwidth"), 0.1, 1e6), d.Bandwidth)
+	d.L2 = cmp.Or(int(check.Int(doc.Get("l2"), 1, 1<<31-1)), d.L2)
+	if v := doc.Get("cooperative_launch"); v.Exists() {
+		d.CooperativeLaunch = check.Bool(v)
+	}
+	if v := doc.Get("cuda"); v.Exists() {
+		if d.CUDA, err = ParseVersion(dotted(v)); err != nil {
+			return Device{}, v.Errorf("%w", err)
+		}
+	}
+	for _, l := range d.limits() {
+		if v := doc.Get(l.key); v.Exists() {
+			*l.field = int(check.Int(v, l.least, l.most))
+		}
+	}
+	if check.Err != nil {
+		return Device{}, check.Err
+	}
+	if err := d.reconcile(); err != nil {
+		return Device{}, doc.Errorf("%w", err)
+	}
+	return d, nil
+}
+
+// baseDevice returns the catalogue entry that a device file starts from.
+func baseDevice(doc tomlfile.Value) (Device, error) {
+	base, cc := doc.Get("base"), doc.Get("cc")
+	source := base
+	if !base.Exists() {
+		source = cc
+	}
+	if !source.Exists() {
+		return Device{}, doc.Errorf(`a device needs a compute capability or a product to start from: cc = "8.7" or base = "jetson-orin-nano"`)
+	}
+	d, err := Lookup(dotted(source))
+	if err != nil {
+		return Device{}, source.Errorf("%w", err)
+	}
+	if base.Exists() && cc.Exists() {
+		// With both, the file describes an architecture that the catalogue may lack.
+		target, err := ParseTarget(dotted(cc))
+		if err != nil {
+			return Device{}, cc.Errorf("%w", err)
+		}
+		if findArch(target.CC) != nil && target.CC != d.CC {
+			return Device{}, cc.Errorf("%s contradicts the base, which is %s", target.CC, d.CC)
+		}
+		d.CC, d.Provisional = target.CC, d.Provisional || target.CC != d.CC
+	}
+	return d, nil
+}
+
+// dotted accepts 8.0 without quotes as "8.0".
+func dotted(v tomlfile.Value) string {
+	if x, ok := v.Raw().(float64); ok && x == float64(int(x)) {
+		return fmt.Sprintf("%.1f", x)
+	}
+	return fmt.Sprint(v.Raw())
+}
+
+// reconcile checks changed limits against each other, and fits the derived ones to them.
+func (a *Arch) reconcile() error {
+	if a.RegsPerBlock > a.RegsPerSM {
+		return fmt.Errorf("regs_per_block (%d) is more than regs_per_sm (%d)", a.RegsPerBlock, a.RegsPerSM)
+	}
+	usable := a.SmemPerSM - a.ReservedSmem
+	if a.SmemPerBlock > usable {
+		return fmt.Errorf("smem_per_block (%d) is more than smem_per_sm leaves beside reserved_smem (%d)", a.SmemPerBlock, usable)
+	}
+	a.SmemPerBlockOptIn = min(max(a.SmemPerBlockOptIn, a.SmemPerBlock), usable)
+	return nil
+}
+
+// TOML returns the device as a file that ReadFile reads. Limits that equal the architecture's are left out.
+func (d Device) TOML() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "version = %d\nname = %s\ncc = %q\n", fileVersion, tomlfile.Quote(d.Name), d.CC.Dotted())
+	base := nearestArch(d.CC)
+	if base.CC != d.CC {
+		fmt.Fprintf(&b, "base = %q # Stands in for the limits that are not given here.\n", base.CC)
+	}
+	write := func(key string, value any, wanted bool) {
+		if wanted {
+			fmt.Fprintf(&b, "%s = %#v\n", key, value)
+		}
+	}
+	write("sm_count", d.SMs, d.SMs > 0)
+	write("default_sm_count", d.DefaultSMs, d.DefaultSMs > 0)
+	write("bandwidth", d.Bandwidth, d.Bandwidth > 0)
+	write("l2", d.L2, d.L2 > 0)
+	write("cuda", d.CUDA.String(), d.CUDA.Known())
+	write("cooperative_launch", d.CooperativeLaunch, d.CooperativeLaunch != base.CooperativeLaunch)
+	usual := base.limits()
+	for i, l := range d.limits() {
+		write(l.key, *l.field, *l.field != *usual[i].field)
+	}
+	return b.String()
+}
+
+// nearestArch returns the newest architecture that is not newer than cc, or else the oldest.
+func nearestArch(cc CC) Arch {
+	nearest := archs()[0]
+	for _, a := range archs() {
+		if a.CC <= cc {
+			nearest = a
+		}
+	}
+	return nearest
+}
