@@ -1,0 +1,88 @@
+package occupancy
+
+import (
+	"strconv"
+
+	"github.com/launchfit/launchfit/devices"
+)
+
+// NotShown stands for a figure that the input does not show.
+const NotShown = -1
+
+// A Range bounds a figure that may not be known exactly. The zero Range is exactly 0.
+type Range struct{ Min, Max int }
+
+// Exactly returns the Range of a known figure.
+func Exactly(n int) Range { return Range{n, n} }
+
+// Exact reports whether the figure is known.
+func (r Range) Exact() bool { return r.Min == r.Max }
+
+// String returns "68" or "18 to 26".
+func (r Range) String() string {
+	if r.Exact() {
+		return strconv.Itoa(r.Min)
+	}
+	return strconv.Itoa(r.Min) + " to " + strconv.Itoa(r.Max)
+}
+
+// A Stage says how final a kernel's figures are.
+type Stage int
+
+// The stages of a kernel's figures.
+const (
+	Final      Stage = iota // The figures are those that the GPU will see.
+	Unlinked                // The device link can still raise them.
+	Uncompiled              // The driver has yet to compile the kernel's PTX.
+	Garbled                 // The log is mixed up or cut short where it gives them.
+)
+
+// String returns "final", "unlinked", "uncompiled" or "garbled".
+func (s Stage) String() string { return [...]string{"final", "unlinked", "uncompiled", "garbled"}[s] }
+
+// A Kernel is one kernel as compiled for one target. Only its figures matter to [Evaluate].
+type Kernel struct {
+	// Symbol is the name in the object code. It is empty where a log omits it.
+	Symbol string
+	// Name is the C++ name with template arguments. Signature adds return type and parameters.
+	Name, Signature string
+	// Source is the file, and the member of an archive, that the kernel was read from.
+	Source string
+
+	// Target is zero where the input does not give the architecture.
+	Target devices.Target
+	// Virtual is the architecture that the source saw as __CUDA_ARCH__, or 0 if it is unknown.
+	Virtual devices.CC
+	// Toolkit is the CUDA release that compiled the kernel, or zero if it is unknown.
+	Toolkit devices.Version
+	Stage   Stage
+
+	// Registers counts registers per thread.
+	Registers Range
+	// StaticSmem counts the kernel's own bytes of shared memory, without what the driver reserves.
+	StaticSmem Range
+	Barriers   Range
+
+	// LaunchBounds is the most threads that __launch_bounds__ allows, 0 without one, or NotShown.
+	LaunchBounds int
+	// RequiredBlock is the only block that the kernel accepts, or zero.
+	RequiredBlock Dim3
+	// Cluster is the size in blocks that __cluster_dims__ fixes, or zero.
+	Cluster Dim3
+	// NeedsCluster marks a kernel that can only be launched in clusters.
+	NeedsCluster bool
+	// MaxCluster is the most blocks in a cluster that the launch bounds allow, or 0 without a limit.
+	MaxCluster int
+
+	// Stack, SpillStores and SpillLoads are bytes per thread, or NotShown.
+	Stack, SpillStores, SpillLoads int
+	// Params lists the kernel's parameters. It is nil where the input does not show them.
+	Params []Param
+
+	// Assumptions holds a sentence for each thing that the figures take on trust. Kernels may share
+	// the slice, so it must not be changed in place.
+	Assumptions []string
+}
+
+// A Param is the place of one argument in the kernel's parameter buffer, in bytes.
+type Param struct{ Offset, Size int }

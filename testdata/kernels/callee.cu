@@ -1,0 +1,3 @@
+#include "hungry.cuh"
+
+__device__ void callee(float* p) { hungry<90>(p); }

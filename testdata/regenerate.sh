@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Rebuilds the fixtures from their sources. Needs nvcc and cuobjdump 12.9 on the PATH.
+set -euo pipefail
+cd "$(dirname "$0")"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+cuda_lib="$(dirname "$(command -v nvcc)")/../targets/x86_64-linux/lib"
+compile() { nvcc -Wno-deprecated-gpu-targets -L "$cuda_lib" "$@"; }
+cubins() { for arch; do echo "-gencode=arch=compute_$arch,code=sm_$arch"; done; }
+
+compile --resource-usage $(cubins 53 62 72 87) -c ../examples/nano/filters.cu -o "$work/filters.o" 2>../examples/nano/build.log
+
+compile --resource-usage $(cubins 53 86 90) -gencode=arch=compute_90,code=compute_90 -c kernels/zoo.cu -o "$work/zoo.o" 2>logs/zoo.log
+cuobjdump -res-usage "$work/zoo.o" >logs/zoo.cuobjdump.txt
+
+{
+  compile -Xptxas -v --resource-usage -arch=sm_53 -dc kernels/caller.cu -o "$work/caller.o"
+  compile -Xptxas -v --resource-usage -arch=sm_53 -dc kernels/callee.cu -o "$work/callee.o"
+} 2>logs/unlinked.log
+cp logs/unlinked.log logs/linked.log
+compile --resource-usage -arch=sm_53 -dlink "$work/caller.o" "$work/callee.o" -o "$work/link.o" 2>>logs/linked.log
+
+for size in 8 60; do
+  compile --resource-usage $(cubins 53) -DSIZE=$size -DRUN=run$size -c kernels/twin.cu -o "$work/twin.o"
+done 2>logs/twins.log
