@@ -1,0 +1,63 @@
+// Package code is the one form into which every input format is read: modules, their images, and
+// the kernels of each image.
+package code
+
+import (
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// ReservedSmem is what linked code for sm_90 and later counts into a kernel's shared memory.
+const ReservedSmem = 1024
+
+// The ranges of figures that nothing bounds but the hardware.
+var (
+	AnyRegisters  = occupancy.Range{Max: 255}
+	AnyStaticSmem = occupancy.Range{Max: 48 << 10}
+)
+
+// A Module is a set of images of which the driver loads one, usually a translation unit.
+type Module struct {
+	// Source names the file, and the member of an archive.
+	Source string
+	Images []Image
+	// MayHidePTX marks a module of a log, which shows cubins but not the PTX beside them.
+	MayHidePTX bool
+}
+
+// An Image is a cubin or PTX.
+type Image struct {
+	devices.Image
+	Kernels []*occupancy.Kernel
+	// Unlisted marks an image that is known to exist, but whose kernels the input does not list.
+	Unlisted bool
+}
+
+// Targets returns the module's images as devices.Device.Choose takes them.
+func (m *Module) Targets() []devices.Image {
+	images := make([]devices.Image, len(m.Images))
+	for i := range m.Images {
+		images[i] = m.Images[i].Image
+	}
+	return images
+}
+
+// OwnSmem removes the reserved memory from a shared-memory figure of linked code.
+func OwnSmem(linked int, cc devices.CC) int {
+	if cc >= 90 && linked >= ReservedSmem {
+		return linked - ReservedSmem
+	}
+	return linked
+}
+
+// MarkUnlinked widens a kernel's figures to what the device link may make of them.
+func MarkUnlinked(k *occupancy.Kernel) {
+	k.Stage = occupancy.Unlinked
+	k.Registers.Max = max(k.Registers.Max, AnyRegisters.Max)
+	k.StaticSmem.Max = max(k.StaticSmem.Max, AnyStaticSmem.Max)
+}
+
+// Assume adds a sentence to a kernel's assumptions without touching a slice that others share.
+func Assume(k *occupancy.Kernel, sentence string) {
+	k.Assumptions = append(k.Assumptions[:len(k.Assumptions):len(k.Assumptions)], sentence)
+}

@@ -1,0 +1,53 @@
+package launchlist
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+func TestSpellingsOfOneList(t *testing.T) {
+	want := occupancy.Launch{Block: occupancy.Dim3{1024, 1, 1}, Grid: occupancy.Dim3{1, 1, 1}, DynamicSmem: 65536, SmemOptIn: true}
+	for _, text := range []string{
+		"kernel,block_x,dynamic_smem,smem_opt_in\n\"k<a, b>\",1024,65536,1\n",
+		"\uFEFFsep=;\r\nLaunches of March\r\n\r\nKernel;Block X;Dynamic Smem;SMEM-OPT-IN;note\r\n;;;;\r\nk<a, b>;1.024;65536,0;TRUE;\"two\r\nlines\"\r\n",
+		"smem_opt_in\tkernel\tblock_y\tblock_x\tdynamic_smem\nyes\tk<a, b>\t\t1024.0\t65,536\n",
+		"kernel, block_x, dynamic_smem, smem_opt_in, note\n# a comment\n \"k<a, b>\", 1024 , 65 536, 1, a 5\" screen\nkernel, block_x, dynamic_smem, smem_opt_in, note",
+		"| kernel | block_x | dynamic_smem | smem_opt_in |\n|---|--:|---|---|\n| k<a, b> | 1024 | 65536 | 1 |\n",
+	} {
+		entries, err := Read("l.csv", strings.NewReader(text))
+		if err != nil || len(entries) != 1 || entries[0].Kernel != "k<a, b>" || entries[0].Launch != want {
+			t.Errorf("%q: got %+v, %v", text, entries, err)
+		}
+	}
+}
+
+func TestBadLists(t *testing.T) {
+	for text, want := range map[string]string{
+		"name,threads\nk,32\n":                        "kernel and block_x",
+		"kernel,block_x\n":                            "no kernel launches",
+		"kernel,block_x\nk,32\nk,3x\n":                `l.csv:3: block_x: "3x" is not a whole number`,
+		"kernel,block_x\nk,\n":                        "l.csv:2: block_x: the cell is empty",
+		"kernel,block_x\nk,-1\n":                      "negative",
+		"kernel,block_x\nk,1.000\n":                   "two numbers",
+		"kernel,block_x\nk,99999999999999999999\n":    "too large",
+		"kernel,block_x\nk<a,b>,32\n":                 "double quotes",
+		"kernel,block_x,BLOCK_X\nk,32,64\n":           "twice",
+		"kernel,block_x,cooperative\nk,32,perhaps\n":  "not 0 or 1",
+		"kernel,block_x,note\nk,32,\"open\nk,2048,\n": "l.csv:2: a quote is opened",
+	} {
+		if _, err := Read("l.csv", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v; want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add("title\nkernel;block_x;grid_y;cooperative\n\"k;\n\";1.024;3;yes\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if entries, err := Read("l.csv", strings.NewReader(text)); err == nil && len(entries) == 0 {
+			t.Error("neither launches nor an error")
+		}
+	})
+}

@@ -1,0 +1,129 @@
+// Package symbol turns kernels' symbols into C++ names, and finds kernels by names as people and
+// profilers write them.
+package symbol
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// maxLengthLog2 bounds a demangled name, which can grow exponentially with its symbol's length.
+const maxLengthLog2 = 16
+
+var (
+	// Separate compilation puts a file's hash before the symbol of a static kernel.
+	staticPrefix = regexp.MustCompile(`^__nv_static_\d+_.*?_(_Z.*)$`)
+	// A forum's markup eats the leading underscore.
+	lostUnderscore = regexp.MustCompile(`^Z[N\d]`)
+)
+
+// Signature returns a symbol's full C++ declaration. Any other name comes back as it is.
+func Signature(symbol string) string {
+	mangled := symbol
+	if strings.HasPrefix(symbol, "__nv_static_") {
+		mangled = staticPrefix.ReplaceAllString(symbol, "$1")
+	} else if strings.HasPrefix(symbol, "Z") && lostUnderscore.MatchString(symbol) {
+		mangled = "_" + symbol
+	}
+	if !strings.HasPrefix(mangled, "_Z") || len(mangled) > 1<<maxLengthLog2 {
+		return symbol
+	}
+	signature, err := demangle.ToString(mangled, demangle.NoRust, demangle.MaxLength(maxLengthLog2))
+	if err != nil {
+		return symbol
+	}
+	return signature
+}
+
+// Name returns a signature without its return type and parameters: "img::blur<float, 3>".
+func Name(signature string) string {
+	name := strings.TrimSpace(signature)
+	if strings.HasSuffix(name, ")") {
+		depth := 0
+		for i := len(name) - 1; i > 0; i-- {
+			if name[i] == ')' {
+				depth++
+			} else if name[i] == '(' {
+				if depth--; depth == 0 {
+					name = strings.TrimSpace(name[:i])
+					break
+				}
+			}
+		}
+	}
+	name = strings.TrimPrefix(name, "__global__ ")
+	if strings.HasPrefix(name, "std::enable_if<") {
+		if _, rest, ok := strings.Cut(name, ">::type "); ok {
+			return rest
+		}
+	}
+	return strings.TrimPrefix(name, "void ")
+}
+
+// WithoutTemplates replaces each outermost list of template arguments by filler.
+func WithoutTemplates(name, filler string) string {
+	if strings.IndexByte(name, '<') < 0 {
+		return name
+	}
+	var b strings.Builder
+	angles, parens := 0, 0
+	for _, r := range name {
+		switch {
+		case angles > 0 && r == '(':
+			parens++
+		case angles > 0 && r == ')':
+			parens--
+		case parens > 0: // An expression, in which < and > compare.
+		case r == '<':
+			if angles++; angles == 1 {
+				b.WriteString(filler)
+			}
+		case r == '>' && angles > 0:
+			angles--
+		case angles == 0:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Short returns a name that suits a table: long template arguments are cut after their start.
+func Short(name string) string {
+	const kept = 24
+	open := strings.IndexByte(name, '<')
+	if open < 0 || len(name)-open <= kept+8 {
+		return name
+	}
+	name = versionNamespace.ReplaceAllString(name, "")
+	arguments := name[strings.IndexByte(name, '<'):]
+	if len(arguments) <= kept+8 {
+		return name
+	}
+	return WithoutTemplates(name, strings.ToValidUTF8(arguments[:kept], "")+"…>")
+}
+
+// IsLibrary reports whether a C++ name is one of Thrust's or CUB's kernels, which choose their own blocks.
+func IsLibrary(name string) bool {
+	if !strings.Contains(name, "cub") && !strings.Contains(name, "thrust") {
+		return false
+	}
+	// Projects may wrap both libraries in a namespace of their own.
+	scopes := "::" + WithoutTemplates(name, "")
+	return strings.Contains(scopes, "::cub::") || strings.Contains(scopes, "::thrust::")
+}
+
+// Stable removes the parts of a C++ name that change from build to build.
+func Stable(name string) string {
+	name = anonymous.Replace(name)
+	if strings.Contains(name, "CUB_") || strings.Contains(name, "THRUST_") || strings.Contains(name, "_GLOBAL__N_") {
+		name = versionNamespace.ReplaceAllString(name, "")
+	}
+	return name
+}
+
+var (
+	anonymous        = strings.NewReplacer("(anonymous namespace)::", "", "<unnamed>::", "", "`anonymous namespace'::", "")
+	versionNamespace = regexp.MustCompile(`\b(CUB_\d+|THRUST_\d+|_GLOBAL__N_)\w*::`)
+)

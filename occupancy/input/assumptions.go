@@ -1,0 +1,51 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/code"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+func estimate(d *devices.Device, built devices.Version) string {
+	return fmt.Sprintf("The code comes from CUDA %s, so it is only an estimate for %s with CUDA %s; build with CUDA %[3]s for the real figures.",
+		built, d.CC, d.CUDA)
+}
+
+// imageAssumptions returns what every kernel of an image takes on trust on a device.
+func imageAssumptions(d *devices.Device, image *code.Image, choice devices.Choice) []string {
+	var sentences []string
+	switch {
+	case choice.Estimate:
+		sentences = append(sentences, estimate(d, image.Toolkit))
+	case choice.Verdict == devices.LoadUnknown:
+		sentences = append(sentences, strings.ToUpper(choice.Reason[:1])+choice.Reason[1:]+".")
+	case image.Target.CC == 0:
+		sentences = append(sentences, fmt.Sprintf("The input does not name an architecture, so its figures are taken to be for %s.", d.CC))
+	case !image.Toolkit.Known() && !image.Target.PTX && d.LastCUDA.Known() && d.CUDA == d.LastCUDA:
+		sentences = append(sentences, fmt.Sprintf(
+			"Registers differ between toolkits, and the input does not name its own; %s Jetsons end at CUDA %s.", d.CC, d.LastCUDA))
+	}
+	if d.Provisional {
+		sentences = append(sentences, fmt.Sprintf("The limits of %s are unconfirmed; launchfit bench --selftest checks them on the GPU.", d.CC))
+	}
+	return sentences
+}
+
+// kernelAssumption returns what one kernel's figures leave open, or "".
+func kernelAssumption(d *devices.Device, k *occupancy.Kernel) string {
+	switch k.Stage {
+	case occupancy.Uncompiled:
+		return fmt.Sprintf("Only PTX loads on %s, so results hold for any register count that the driver may choose; %s.", d.CC, k.Stage.Advice(d.CC))
+	case occupancy.Unlinked:
+		return "The code is not linked yet, so results hold for any figures that the link may give."
+	case occupancy.Garbled:
+		return "Where the log leaves figures uncertain, results hold for the least favourable ones."
+	}
+	if d.BarriersPerSM > 0 && k.Barriers == (occupancy.Range{Max: 1}) {
+		return "The input does not show barriers, so kernels are taken to use at most one."
+	}
+	return ""
+}

@@ -1,0 +1,138 @@
+package input
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/buildlog"
+	"github.com/launchfit/launchfit/internal/launchlist"
+	"github.com/launchfit/launchfit/internal/textfile"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// A Launch is a launch of a named kernel.
+type Launch struct {
+	// Kernel is a name or a pattern, as [Program.Match] takes it.
+	Kernel string
+	occupancy.Launch
+	// Line is where the list gives the launch, or 0.
+	Line int
+}
+
+// ReadLaunches reads a list of launches. The path "-" reads stdin.
+func ReadLaunches(path string, stdin io.Reader) ([]Launch, error) {
+	name, r := "standard input", stdin
+	if path != "-" {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, textfile.FileError(path, err)
+		}
+		defer f.Close()
+		name, r = path, f
+	}
+	entries, err := launchlist.Read(name, r)
+	launches := make([]Launch, len(entries))
+	for i, e := range entries {
+		launches[i] = Launch{Kernel: e.Kernel, Launch: e.Launch, Line: e.Line}
+	}
+	return launches, err
+}
+
+// A Finding is the verdict on one launch on one device.
+type Finding struct {
+	occupancy.Result
+	occupancy.Diagnosis
+	// Kernel is the one that fares worst of those that the launch may mean. It is nil if the device
+	// loads none, and then the numbers mean nothing.
+	Kernel *occupancy.Kernel
+	// MaxThreads bounds the largest block that all of those kernels allow.
+	MaxThreads  occupancy.Range
+	Assumptions []string
+}
+
+// Check judges a launch against every kernel that its name may mean.
+func (l *Loaded) Check(launch Launch) Finding {
+	symbols, err := l.program.Match(launch.Kernel)
+	if err != nil {
+		var f Finding
+		f.Verdict, f.Reason = occupancy.Unknown, err.Error()
+		if l.Verdict == devices.LoadFails && l.Missing == l.Modules {
+			f.notLoaded(&l.Status)
+		}
+		return f
+	}
+	return l.CheckSymbols(symbols, launch.Launch)
+}
+
+// CheckSymbols is Check for kernels that are already matched.
+func (l *Loaded) CheckSymbols(symbols []string, launch occupancy.Launch) Finding {
+	f := Finding{MaxThreads: occupancy.Exactly(devices.MaxThreadsPerBlock)}
+	var assumptions words.Set
+	var unsure *Status
+	for _, symbol := range symbols {
+		kernels, status := l.KernelsOf(symbol)
+		if status != nil && (unsure == nil || status.Verdict > unsure.Verdict) {
+			unsure = status
+		}
+		for _, k := range kernels {
+			r := occupancy.Evaluate(&l.Device, k, &launch)
+			limit := occupancy.MaxThreads(&l.Device.Arch, k)
+			if f.Kernel == nil || r.Verdict > f.Verdict || r.Verdict == f.Verdict && (r.BlocksPerSM < f.BlocksPerSM || limit.Min < f.MaxThreads.Min && r.BlocksPerSM == f.BlocksPerSM) {
+				f.Result, f.Kernel = r, k
+			}
+			f.MaxThreads = occupancy.Range{Min: min(f.MaxThreads.Min, limit.Min), Max: min(f.MaxThreads.Max, limit.Max)}
+			assumptions.Add(k.Assumptions...)
+		}
+	}
+	f.Assumptions = assumptions
+	if f.Kernel != nil {
+		f.Diagnosis = occupancy.Explain(&l.Device, f.Kernel, &launch)
+	}
+	switch {
+	case unsure != nil && (unsure.Verdict == devices.LoadFails || f.Verdict == occupancy.OK):
+		f.notLoaded(unsure)
+	case f.Kernel == nil:
+		f.Verdict = occupancy.Unknown
+		f.Reason = fmt.Sprintf("the code that %s loads does not have this kernel, though the code for other GPUs has", l.Device.CC)
+	}
+	return f
+}
+
+func (f *Finding) notLoaded(s *Status) {
+	f.Verdict = occupancy.Unknown
+	if s.Verdict == devices.LoadFails {
+		f.Verdict, f.Kernel = occupancy.Fails, nil
+	}
+	f.Diagnosis = occupancy.Diagnosis{Error: s.Error, Reason: s.Reason, Fixes: s.Fixes}
+}
+
+// WithLaunchBounds returns the program with launch bounds, by symbol, given to the kernels whose
+// input does not show theirs. A bound of 0 states that a kernel has none.
+func (p *Program) WithLaunchBounds(bounds map[string]int) *Program {
+	if len(bounds) == 0 {
+		return p
+	}
+	changed := &Program{modules: slices.Clone(p.modules), warnings: p.warnings}
+	changed.indexOnce.Do(func() { changed.index = p.symbols() })
+	for i := range changed.modules {
+		m := &changed.modules[i]
+		m.Images = slices.Clone(m.Images)
+		for j := range m.Images {
+			kernels := slices.Clone(m.Images[j].Kernels)
+			for n, k := range kernels {
+				if threads, ok := bounds[k.Symbol]; ok && k.LaunchBounds == occupancy.NotShown {
+					k = new(*k)
+					k.LaunchBounds = threads
+					k.Assumptions = slices.DeleteFunc(slices.Clone(k.Assumptions), func(s string) bool { return s == buildlog.HiddenBounds })
+					kernels[n] = k
+				}
+			}
+			m.Images[j].Kernels = kernels
+		}
+	}
+	return changed
+}

@@ -1,0 +1,170 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/code"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// Loaded is what one device makes of a program.
+type Loaded struct {
+	Device devices.Device
+	// Status is that of the program's worst module.
+	Status
+	// Modules counts the program's modules, and Missing those with no code for the device.
+	Modules, Missing int
+	// Targets lists the images that the driver chooses.
+	Targets []devices.Target
+	// Kernels holds the kernels of those images.
+	Kernels []*occupancy.Kernel
+
+	program  *Program
+	bySymbol map[string][]*occupancy.Kernel
+	// unsure holds, by symbol, the status of modules that do not load or may not.
+	unsure map[string]*Status
+}
+
+// A Status says whether code loads, and what to do about it if not.
+type Status struct {
+	Verdict devices.LoadVerdict
+	// Error is the runtime's name for a failure.
+	Error       string
+	Reason      string
+	Fixes       []string
+	Assumptions []string
+}
+
+// On applies the driver's choice of image to each of the program's modules.
+func (p *Program) On(d devices.Device) *Loaded {
+	l := &Loaded{Device: d, Modules: len(p.modules), program: p,
+		bySymbol: map[string][]*occupancy.Kernel{}, unsure: map[string]*Status{}}
+	var sources words.Set
+	worstIsMissing := false
+	for i := range p.modules {
+		m := &p.modules[i]
+		choice := d.Choose(m.Targets())
+		status := l.statusOf(m, choice)
+		missing := choice.Index < 0
+		if status.Verdict > l.Verdict || status.Verdict == l.Verdict && missing && !worstIsMissing {
+			l.Status, worstIsMissing = *status, missing
+		}
+		if missing {
+			if l.Missing++; len(sources) < 100 {
+				sources.Add(m.Source)
+			}
+		} else {
+			l.load(m, choice)
+		}
+		if status.Verdict >= devices.LoadUnknown && !choice.Estimate {
+			l.markUnsure(m, status)
+		}
+	}
+	slices.SortFunc(l.Targets, devices.Target.Compare)
+	if l.Missing > 0 && l.Missing < l.Modules {
+		l.Reason = fmt.Sprintf("only %s of %s load; for the others (in %s), %s",
+			words.Number(l.Modules-l.Missing), words.Count(l.Modules, "module"), words.Some(sources, 3), l.Reason)
+	}
+	return l
+}
+
+func (l *Loaded) statusOf(m *code.Module, choice devices.Choice) *Status {
+	d := &l.Device
+	s := &Status{Verdict: choice.Verdict, Error: choice.Error, Reason: choice.Reason}
+	switch {
+	case choice.Estimate:
+		s.Fixes = []string{fmt.Sprintf("build with CUDA %s", d.CUDA)}
+		s.Assumptions = []string{estimate(d, m.Images[choice.Index].Toolkit)}
+	case choice.Verdict >= devices.LoadUnknown:
+		s.Fixes = rebuildFixes(d, m)
+	case m.Images[choice.Index].Target.CC == 0:
+		s.Verdict, s.Reason = devices.LoadUnknown, "the input does not say which architecture its figures are for"
+		s.Fixes = []string{"pass the binary, or a log with ptxas's lines (-Xptxas -v)"}
+	}
+	olderCubin := func(i code.Image) bool { return i.Target.CC <= d.CC }
+	if s.Verdict == devices.LoadFails && m.MayHidePTX && slices.ContainsFunc(m.Images, olderCubin) {
+		s.Verdict, s.Error = devices.LoadUnknown, ""
+		s.Reason += "; it fails unless the build also embeds PTX, which this input does not show"
+		s.Fixes = append(s.Fixes, "pass the binary, which shows its PTX")
+	}
+	return s
+}
+
+func rebuildFixes(d *devices.Device, _ *code.Module) []string {
+	return []string{fmt.Sprintf("rebuild with -gencode arch=compute_%d,code=%s", int(d.CC), d.CC)}
+}
+
+func (l *Loaded) markUnsure(m *code.Module, status *Status) {
+	for _, image := range m.Images {
+		if image.Target.CC == 0 {
+			continue // Such figures are used on trust, and each kernel says so.
+		}
+		for _, k := range image.Kernels {
+			if earlier := l.unsure[k.Symbol]; earlier == nil || earlier.Verdict < status.Verdict {
+				l.unsure[k.Symbol] = status
+			}
+		}
+	}
+}
+
+// load adds the chosen image's kernels, each with what it takes on trust on this device.
+func (l *Loaded) load(m *code.Module, choice devices.Choice) {
+	image := &m.Images[choice.Index]
+	if image.Target.CC != 0 && !slices.Contains(l.Targets, image.Target) {
+		l.Targets = append(l.Targets, image.Target)
+	}
+	kernels := image.Kernels
+	if image.Unlisted {
+		kernels = borrowKernels(m, image)
+	}
+	shared := imageAssumptions(&l.Device, image, choice)
+	var previous, combined []string
+	for _, k := range kernels {
+		own := kernelAssumption(&l.Device, k)
+		if len(shared) > 0 || own != "" {
+			// Neighbours mostly assume the same, and then share one slice.
+			if combined == nil || own != "" || !slices.Equal(k.Assumptions, previous) {
+				previous, combined = k.Assumptions, slices.Concat(k.Assumptions, shared)
+			}
+			k = new(*k)
+			k.Assumptions = combined
+			if own != "" {
+				code.Assume(k, own)
+			}
+		}
+		l.Kernels = append(l.Kernels, k)
+		l.bySymbol[k.Symbol] = append(l.bySymbol[k.Symbol], k)
+	}
+}
+
+// borrowKernels lists the kernels of an image that the input only names, from its nearest sibling.
+func borrowKernels(m *code.Module, image *code.Image) []*occupancy.Kernel {
+	distance := func(i code.Image) int {
+		if i.Unlisted {
+			return 1 << 20
+		}
+		return max(int(i.Target.CC-image.Target.CC), int(image.Target.CC-i.Target.CC))
+	}
+	sibling := slices.MinFunc(m.Images, func(a, b code.Image) int { return cmp.Compare(distance(a), distance(b)) })
+	var kernels []*occupancy.Kernel
+	for _, k := range sibling.Kernels {
+		k = new(*k)
+		if k.Target.CC != image.Target.CC {
+			code.Assume(k, fmt.Sprintf("Shared memory is taken to be the same for %s as for %s.", image.Target, k.Target))
+		}
+		k.Target, k.Virtual, k.Stage, k.Registers = image.Target, image.Target.CC, occupancy.Uncompiled, code.AnyRegisters
+		k.Stack, k.SpillStores, k.SpillLoads = occupancy.NotShown, occupancy.NotShown, occupancy.NotShown
+		kernels = append(kernels, k)
+	}
+	return kernels
+}
+
+// KernelsOf returns the kernels with a symbol that the device loads; twins give several. If a module
+// with that symbol does not load, or may not, the Status says so. Otherwise it is nil.
+func (l *Loaded) KernelsOf(symbol string) ([]*occupancy.Kernel, *Status) {
+	return l.bySymbol[symbol], l.unsure[symbol]
+}

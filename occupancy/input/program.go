@@ -1,0 +1,165 @@
+package input
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/code"
+	"github.com/launchfit/launchfit/internal/parallel"
+	"github.com/launchfit/launchfit/internal/symbol"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// A Program is the device code of one or more inputs. Its methods may be called concurrently, and
+// the kernels that they return must not be changed.
+type Program struct {
+	modules  []code.Module
+	warnings []string
+
+	indexOnce sync.Once
+	index     *symbol.Index
+}
+
+// NewProgram returns a program of kernels whose figures come from elsewhere.
+// Kernels with one symbol are taken to be one kernel, compiled for their several targets.
+func NewProgram(kernels []occupancy.Kernel) *Program {
+	own := make([]*occupancy.Kernel, len(kernels))
+	for i, k := range kernels {
+		own[i] = &k
+	}
+	p := &Program{modules: code.GroupByTargets(own)}
+	p.settle()
+	return p
+}
+
+func (p *Program) kernels() iter.Seq[*occupancy.Kernel] {
+	return func(yield func(*occupancy.Kernel) bool) {
+		for _, m := range p.modules {
+			for _, image := range m.Images {
+				for _, k := range image.Kernels {
+					if !yield(k) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Kernels returns every kernel, once for each target and module that it was compiled for.
+func (p *Program) Kernels() []*occupancy.Kernel { return slices.Collect(p.kernels()) }
+
+// Warnings returns what a user should know about the inputs.
+func (p *Program) Warnings() []string { return slices.Clone(p.warnings) }
+
+// Targets returns what the program was built for, sorted.
+func (p *Program) Targets() []devices.Target {
+	var targets []devices.Target
+	for _, m := range p.modules {
+		for _, image := range m.Images {
+			if image.Target.CC != 0 && !slices.Contains(targets, image.Target) {
+				targets = append(targets, image.Target)
+			}
+		}
+	}
+	slices.SortFunc(targets, devices.Target.Compare)
+	return targets
+}
+
+// Match returns the symbols of the kernels that a pattern means. A pattern is a symbol or a C++
+// name, with or without parameters, template arguments and namespaces; * stands for any text.
+// If it matches nothing, the error gives the nearest names.
+func (p *Program) Match(pattern string) ([]string, error) {
+	if symbols := p.symbols().Match(pattern); len(symbols) > 0 {
+		return slices.Clone(symbols), nil
+	}
+	nearest := p.symbols().Nearest(pattern)
+	if len(nearest) == 0 {
+		return nil, fmt.Errorf("no kernel matches %q: the input has none", pattern)
+	}
+	return nil, fmt.Errorf("no kernel matches %q; did you mean %s?", pattern, words.Or(nearest))
+}
+
+func (p *Program) symbols() *symbol.Index {
+	p.indexOnce.Do(func() {
+		p.index = symbol.NewIndex()
+		for k := range p.kernels() {
+			p.index.Add(k.Symbol, k.Signature)
+		}
+	})
+	return p.index
+}
+
+// settle finishes a program once all of its inputs are in.
+func (p *Program) settle() {
+	p.dropSuperseded()
+	p.demangle()
+	doubtful := map[occupancy.Stage]map[string]bool{occupancy.Unlinked: {}, occupancy.Garbled: {}}
+	for k := range p.kernels() {
+		if symbols := doubtful[k.Stage]; symbols != nil {
+			symbols[k.Symbol] = true
+		}
+	}
+	if n := len(doubtful[occupancy.Unlinked]); n > 0 {
+		p.warnings = append(p.warnings, fmt.Sprintf("the figures of %s are from before the device link, which can raise them; %s",
+			words.Count(n, "kernel"), occupancy.Unlinked.Advice(0)))
+	}
+	if n := len(doubtful[occupancy.Garbled]); n > 0 {
+		p.warnings = append(p.warnings, fmt.Sprintf("the figures of %s are uncertain, because lines of the log are mixed by a parallel build, or missing; %s",
+			words.Count(n, "kernel"), occupancy.Garbled.Advice(0)))
+	}
+}
+
+// dropSuperseded removes unlinked kernels of which the program also holds the linked form.
+func (p *Program) dropSuperseded() {
+	type place struct {
+		symbol string
+		cc     devices.CC
+	}
+	linked := map[place]int{} // The most registers of a linked kernel.
+	for k := range p.kernels() {
+		if k.Stage == occupancy.Unlinked {
+			linked[place{k.Symbol, k.Target.CC}] = -1
+		}
+	}
+	if len(linked) == 0 {
+		return
+	}
+	for k := range p.kernels() {
+		if most, ok := linked[place{k.Symbol, k.Target.CC}]; ok && k.Stage == occupancy.Final {
+			linked[place{k.Symbol, k.Target.CC}] = max(most, k.Registers.Max)
+		}
+	}
+	for _, m := range p.modules {
+		for i := range m.Images {
+			m.Images[i].Kernels = slices.DeleteFunc(m.Images[i].Kernels, func(k *occupancy.Kernel) bool {
+				return k.Stage == occupancy.Unlinked && linked[place{k.Symbol, k.Target.CC}] >= k.Registers.Min
+			})
+		}
+	}
+}
+
+// demangle names the kernels, working once on each symbol.
+func (p *Program) demangle() {
+	first := map[string]*occupancy.Kernel{}
+	var distinct []*occupancy.Kernel
+	for k := range p.kernels() {
+		if first[k.Symbol] == nil {
+			first[k.Symbol] = k
+			distinct = append(distinct, k)
+		}
+	}
+	parallel.Each(len(distinct), func(i int) {
+		k := distinct[i]
+		k.Signature = symbol.Signature(k.Symbol)
+		k.Name = symbol.Name(k.Signature)
+	})
+	for k := range p.kernels() {
+		named := first[k.Symbol]
+		k.Symbol, k.Signature, k.Name = named.Symbol, named.Signature, named.Name
+	}
+}
