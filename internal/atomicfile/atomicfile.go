@@ -1,0 +1,103 @@
+// Package atomicfile replaces files so that a failure, an interrupt or a second writer leaves the
+// earlier ones whole.
+package atomicfile
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/launchfit/launchfit/internal/textfile"
+)
+
+// ErrInterrupted says that a signal came before any file was replaced.
+var ErrInterrupted = errors.New("interrupted; nothing was written")
+
+// Stale returns the names, sorted, of the files that dir lacks or holds with other content.
+// Line ends do not count, since a checkout may convert them.
+func Stale(dir string, files map[string][]byte) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		old, err := os.ReadFile(filepath.Join(dir, name))
+		return err == nil && bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), files[name])
+	})
+}
+
+// Write is WriteAll for one file.
+func Write(path string, data []byte) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return os.WriteFile(path, data, 0) // A pipe or a device cannot be replaced.
+	}
+	_, err := WriteAll(filepath.Dir(path), map[string][]byte{filepath.Base(path): data})
+	return err
+}
+
+// WriteAll puts files into dir, which it creates if need be, and returns the names of those that
+// changed. No file is replaced until all are safely on the disk.
+func WriteAll(dir string, files map[string][]byte) (changed []string, err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, textfile.FileError(dir, err)
+	}
+	defer lock(dir)()
+
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(interrupts)
+
+	changed = Stale(dir, files)
+	var staged []stagedFile
+	defer func() {
+		for _, s := range staged {
+			_ = os.Remove(s.temporary) // It is gone already once renamed.
+		}
+	}()
+	for _, name := range changed {
+		s := stagedFile{final: filepath.Join(dir, name)}
+		err := s.write(files[name])
+		if staged = append(staged, s); err != nil {
+			return nil, fmt.Errorf("cannot write %w", textfile.FileError(s.final, err))
+		}
+	}
+	if len(interrupts) > 0 {
+		return nil, ErrInterrupted
+	}
+	for _, s := range staged {
+		if err := os.Rename(s.temporary, s.final); err != nil {
+			return nil, err
+		}
+	}
+	return changed, nil
+}
+
+type stagedFile struct{ temporary, final string }
+
+func (s *stagedFile) write(data []byte) error {
+	if target, err := filepath.EvalSymlinks(s.final); err == nil {
+		s.final = target
+	}
+	mode := fs.FileMode(0o666)
+	if info, err := os.Stat(s.final); err == nil {
+		if mode = info.Mode().Perm(); !info.Mode().IsRegular() {
+			return errors.New("it is not a plain file")
+		}
+	}
+	s.temporary = filepath.Join(filepath.Dir(s.final), "."+filepath.Base(s.final)+"."+rand.Text()[:8])
+	f, err := os.OpenFile(s.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil {
+		err = f.Sync()
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}

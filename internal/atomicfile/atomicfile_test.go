@@ -1,0 +1,49 @@
+package atomicfile
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/launchfit/launchfit/internal/testenv"
+)
+
+func TestAnUnchangedFileIsUntouched(t *testing.T) {
+	dir := t.TempDir()
+	before := testenv.Must(os.Stat(testenv.Write(t, dir, "a", "same")))
+	changed := testenv.Must(WriteAll(dir, map[string][]byte{"a": []byte("same"), "b": []byte("new")}))
+	if after := testenv.Must(os.Stat(filepath.Join(dir, "a"))); !os.SameFile(before, after) || !slices.Equal(changed, []string{"b"}) {
+		t.Errorf("changed %v", changed)
+	}
+}
+
+func TestOneUnwritableFileLeavesAllWhole(t *testing.T) {
+	dir := t.TempDir()
+	a := testenv.Write(t, dir, "a", "old")
+	testenv.Write(t, dir, "b/in the way", "")
+	_, err := WriteAll(dir, map[string][]byte{"a": []byte("new"), "b": []byte("new")})
+	if err == nil || string(testenv.Read(t, a)) != "old" || len(testenv.Must(os.ReadDir(dir))) != 2 {
+		t.Errorf("error %v, and the folder holds %v", err, testenv.Must(os.ReadDir(dir)))
+	}
+}
+
+func TestTwoWritersDoNotMix(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("folders cannot be locked")
+	}
+	dir := t.TempDir()
+	for range 10 {
+		var writers sync.WaitGroup
+		for writer := range byte(4) {
+			writers.Go(func() { testenv.Must(WriteAll(dir, map[string][]byte{"a": {writer}, "b": {writer}})) })
+		}
+		writers.Wait()
+		if !bytes.Equal(testenv.Read(t, filepath.Join(dir, "a")), testenv.Read(t, filepath.Join(dir, "b"))) {
+			t.Fatal("the files are from different writers")
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package tuner
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// axisSets holds the values, ascending, that each axis of a block may take.
+type axisSets [3][]int64
+
+var (
+	everyValue = func() (values []int64) {
+		for n := range int64(devices.MaxThreadsPerBlock) {
+			values = append(values, n+1)
+		}
+		return values
+	}()
+	// usualValues are the sizes worth ranking on an axis that the rule leaves open.
+	usualValues = []int64{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024}
+	// usualSizes are more closely spaced, for a block with one open axis.
+	usualSizes = []int64{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512, 640, 768, 896, 1024}
+)
+
+// allowedAxes returns the values that all of the rules allow. Open axes within rank take any value.
+func allowedAxes(rules []*rule, rank int) axisSets {
+	var sets axisSets
+	for axis := range sets {
+		given := false
+		for _, r := range rules {
+			values := r.axes[axis]
+			// A follower may take its rank from the rule that it follows.
+			if values == nil && axis >= r.rank && (r.rank > 0 && r.leader == nil || axis >= rank) {
+				values = everyValue[:1]
+			}
+			if values != nil && !given {
+				sets[axis], given = values, true
+			} else if values != nil {
+				sets[axis] = intersect(sets[axis], values)
+			}
+		}
+		if !given {
+			sets[axis] = everyValue[:axisLimit[axis]]
+		}
+	}
+	return sets
+}
+
+func intersect(a, b []int64) []int64 {
+	var both []int64
+	for _, n := range b {
+		if _, ok := slices.BinarySearch(a, n); ok {
+			both = append(both, n)
+		}
+	}
+	return both
+}
+
+// all yields every block of the sets that a GPU could take.
+func (sets axisSets) all() iter.Seq[occupancy.Dim3] {
+	return func(yield func(occupancy.Dim3) bool) {
+		for _, z := range sets[2] {
+			for _, y := range sets[1] {
+				for _, x := range sets[0] {
+					block := occupancy.Dim3{x, y, z}
+					if z > devices.MaxBlockZ || block.Size() > devices.MaxThreadsPerBlock {
+						break
+					}
+					if !yield(block) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// usual yields the blocks worth ranking: all of a short list, and otherwise those with round
+// sizes and whole warps. Only if none of these launches does the search try the rest.
+func (sets axisSets) usual() iter.Seq[occupancy.Dim3] {
+	const shortList, shortAxis = 512, 16
+	if len(sets[0])*len(sets[1])*len(sets[2]) <= shortList {
+		return sets.all()
+	}
+	var long []int
+	for axis, values := range sets {
+		if len(values) > shortAxis {
+			long = append(long, axis)
+		}
+	}
+	for _, axis := range long {
+		if len(long) == 1 {
+			sets[axis] = intersect(sets[axis], usualSizes)
+		} else {
+			sets[axis] = intersect(sets[axis], usualValues)
+		}
+	}
+	return func(yield func(occupancy.Dim3) bool) {
+		for block := range sets.all() {
+			if block.Size()%devices.WarpSize == 0 && !yield(block) {
+				return
+			}
+		}
+	}
+}
+
+// smallest returns the least block of the sets, or false if an axis has no value.
+func (sets axisSets) smallest() (occupancy.Dim3, bool) {
+	if len(sets[0]) == 0 || len(sets[1]) == 0 || len(sets[2]) == 0 {
+		return occupancy.Dim3{}, false
+	}
+	return occupancy.Dim3{sets[0][0], sets[1][0], sets[2][0]}, true
+}

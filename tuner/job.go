@@ -1,0 +1,93 @@
+package tuner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/launchfit/launchfit/internal/symbol"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/input"
+)
+
+// A member is a rule with the symbols that it matches. A kernel with no rule gets one that allows
+// any 1-D block.
+type member struct {
+	*rule
+	symbols []string
+	assumed bool
+}
+
+// A job is the members that must share one block.
+type job []member
+
+// bind matches the rules, and returns the program with the launch bounds that they state.
+func (c *Config) bind(p *input.Program) (*input.Program, []member, error) {
+	members := make([]member, len(c.rules))
+	bounds := map[string]int{}
+	for i, r := range c.rules {
+		symbols, err := p.Match(r.match)
+		if err != nil {
+			return nil, nil, r.source.Get("match").Errorf("%w", err)
+		}
+		members[i] = member{rule: r, symbols: symbols}
+		for _, s := range symbols {
+			if earlier := bounds[s]; r.launchBounds != occupancy.NotShown && (earlier == 0 || r.launchBounds > 0 && r.launchBounds < earlier) {
+				bounds[s] = r.launchBounds
+			}
+		}
+	}
+	return p.WithLaunchBounds(bounds), members, nil
+}
+
+// ruleJobs groups members that same_block_as ties together, directly or through others.
+func ruleJobs(members []member) []job {
+	index := make(map[*rule]int, len(members))
+	for i, m := range members {
+		index[m.rule] = i
+	}
+	sets := newPartition(len(members))
+	for i, m := range members {
+		if m.leader != nil {
+			sets.join(i, index[m.leader])
+		}
+	}
+	var jobs []job
+	for _, set := range sets.sets() {
+		var j job
+		for _, i := range set {
+			j = append(j, members[i])
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs
+}
+
+// assumedJobs returns a job for each kernel that no rule matches. Twins share one.
+func assumedJobs(p *input.Program, ruled []member) []job {
+	seen := map[string]bool{}
+	for _, m := range ruled {
+		for _, s := range m.symbols {
+			seen[s] = true
+		}
+	}
+	var jobs []job
+	bySignature := map[string]int{}
+	for _, k := range p.Kernels() {
+		if seen[k.Symbol] {
+			continue
+		}
+		seen[k.Symbol] = true
+		signature := symbol.Stable(k.Signature)
+		index, ok := bySignature[signature]
+		if !ok {
+			index = len(jobs)
+			bySignature[signature] = index
+			jobs = append(jobs, job{{rule: &rule{name: k.Name, match: signature, grid: Cover}, assumed: true}})
+		}
+		jobs[index][0].symbols = append(jobs[index][0].symbols, k.Symbol)
+	}
+	slices.SortFunc(jobs, func(a, b job) int {
+		return cmp.Or(cmp.Compare(a[0].name, b[0].name), cmp.Compare(a[0].match, b[0].match))
+	})
+	return jobs
+}

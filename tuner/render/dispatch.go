@@ -1,0 +1,146 @@
+package render
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+//go:embed dispatch.h.txt
+var dispatchHelpers string
+
+const dispatchManual = `//
+// Launch configurations for every architecture, chosen by the code that is compiled or loaded.
+//
+// In device code, %[1]s::KERNEL::block_x and the other constants follow __CUDA_ARCH__. Host
+// code must not use them, since it is compiled once for all GPUs. It asks instead:
+//
+//   %[1]s::Launch l = %[1]s::KERNEL::launch(kernel, width, height);
+//   if (l.status == %[1]s::Status::ok) kernel<<<l.grid, l.block, l.dynamic_smem>>>(...);
+//   else if (l.status != %[1]s::Status::empty) fail(%[1]s::describe(l.status));
+//
+// Outside nvcc, include <cuda_runtime.h> before this file to get launch.
+`
+
+// A choice is an architecture's pick, and the values of __CUDA_ARCH__ / 10 that select it.
+type choice struct {
+	namespace string
+	pick      *tuner.Pick
+	selectors []devices.CC
+}
+
+// choices returns an entry's picks. The last is the smallest, which stands in where none is selected.
+func (h *header) choices(e *entry) []choice {
+	var all []choice
+	claimed := map[devices.CC]bool{0: true}
+	for _, a := range h.archs {
+		p := e.picks[a.cc]
+		if p == nil {
+			continue
+		}
+		c := choice{namespace: archNamespace(a.cc) + "::" + e.id, pick: p}
+		// Architectures that could claim the same code were given the same block.
+		claim := func(cc devices.CC) {
+			if !claimed[cc] {
+				claimed[cc], c.selectors = true, append(c.selectors, cc)
+			}
+		}
+		for _, k := range p.Kernels {
+			claim(tuner.CodeArch(k))
+		}
+		if claim(a.cc); len(c.selectors) > 0 {
+			slices.Sort(c.selectors)
+			all = append(all, c)
+		}
+	}
+	smallest := 0
+	for i, c := range all {
+		if cmp.Or(cmp.Compare(c.pick.Block.Size(), all[smallest].pick.Block.Size()), cmp.Compare(c.pick.MaxThreads, all[smallest].pick.MaxThreads)) < 0 {
+			smallest = i
+		}
+	}
+	fallback := all[smallest]
+	return append(slices.Delete(all, smallest, smallest+1), fallback)
+}
+
+// anyOf joins a format for each selector.
+func (c choice) anyOf(format, separator string) string {
+	parts := make([]string, len(c.selectors))
+	for i, cc := range c.selectors {
+		parts[i] = fmt.Sprintf(format, int(cc))
+	}
+	return strings.Join(parts, separator)
+}
+
+func (h *header) writeDispatch() {
+	h.banner()
+	h.printf(dispatchManual, h.namespace)
+	h.guarded("H", func() {
+		for _, a := range h.archs {
+			h.printf("#include %q\n", HeaderName(a.cc))
+		}
+		h.printf("\n#if defined(__CUDA_ARCH__)\n#define %s __CUDA_ARCH__\n#else\n#define %[1]s 0\n#endif\n", h.macro("ARCH"))
+		h.printf("\n#if defined(__CUDACC__) || defined(CUDART_VERSION)\n#define %s\n\n#include <vector>\n\n", h.macro("RUNTIME"))
+		h.inNamespace(func() { h.WriteString(dispatchHelpers) })
+		h.printf("\n#endif\n\n")
+		h.inNamespace(func() {
+			for _, e := range h.entries {
+				choices := h.choices(e)
+				h.printf("\nnamespace %s {\n", e.id)
+				h.writeDeviceConstants(choices)
+				if e.ruled {
+					h.writeHostLaunch(choices)
+				}
+				h.printf("}  // namespace %s\n", e.id)
+			}
+			h.WriteString("\n")
+		})
+	})
+}
+
+func (h *header) writeDeviceConstants(choices []choice) {
+	fallback := choices[len(choices)-1]
+	constants := constantsOf(fallback.pick)
+	agree := true
+	for _, c := range choices {
+		theirs := constantsOf(c.pick)
+		agree = agree && slices.Equal(theirs, constants)
+		constants = slices.DeleteFunc(constants, func(ours constant) bool {
+			return !slices.ContainsFunc(theirs, func(other constant) bool { return other.name == ours.name })
+		})
+	}
+	if agree {
+		h.printf("namespace chosen = %s;\n", fallback.namespace)
+	} else {
+		// A host compiler gets no constants that differ between GPUs, so it cannot use a wrong one.
+		h.printf("#if defined(__CUDACC__) || defined(__CUDA_ARCH__)\n")
+		directive := "#if"
+		for _, c := range choices[:len(choices)-1] {
+			h.printf("%s %s\nnamespace chosen = %s;\n", directive, c.anyOf(h.macro("ARCH")+" == %d0", " || "), c.namespace)
+			directive = "#elif"
+		}
+		h.printf("#else\nnamespace chosen = %s;\n#endif\n", fallback.namespace)
+	}
+	for _, c := range constants {
+		h.printf("using chosen::%s;\n", c.name)
+	}
+	if !agree {
+		h.WriteString("#endif\n")
+	}
+}
+
+func (h *header) writeHostLaunch(choices []choice) {
+	h.printf("\n#ifdef %s\ninline bool plan_for(int arch, detail::Plan* plan) {\n  switch (arch) {\n", h.macro("RUNTIME"))
+	for _, c := range slices.SortedFunc(slices.Values(choices), func(a, b choice) int { return cmp.Compare(a.selectors[0], b.selectors[0]) }) {
+		h.printf("    %s *plan = %s::plan(); return true;\n", c.anyOf("case %d:", " "), c.namespace)
+	}
+	p := choices[0].pick
+	parameters, arguments := sizes(p)
+	h.printf("    default: return false;\n  }\n}\n\ntemplate <typename Kernel>\nLaunch launch(Kernel* kernel, %s) {\n", parameters)
+	h.printf("  return detail::launch(kernel, plan_for, /*resident=*/%t, %s);\n}\n#endif\n", p.GridKind != tuner.Cover, arguments)
+}

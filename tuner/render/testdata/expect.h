@@ -1,0 +1,4 @@
+#include <cstdio>
+
+#define EXPECT(condition) \
+  if (!(condition)) std::printf("line %d: %s\n", __LINE__, #condition)

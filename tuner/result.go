@@ -1,0 +1,77 @@
+package tuner
+
+import (
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// A Basis says what a pick rests on.
+type Basis string
+
+// The bases of a pick.
+const (
+	// Assumed is a kernel with no rule. Its block is a suggestion, right only if any 1-D block is.
+	Assumed Basis = "assumed"
+	// FromRule is the model's choice among the blocks that a rule allows.
+	FromRule Basis = "rule"
+	// Measured is the fastest of those blocks, as timed on such a device.
+	Measured Basis = "measured"
+)
+
+// A Result is the outcome of tuning.
+type Result struct {
+	Devices []devices.Device
+	// Picks are ordered by device, then rules by name, then the kernels without a rule.
+	Picks []Pick
+	// Failures are the rules that cannot be met, and the devices that have no code.
+	Failures []Failure
+	Warnings []string
+}
+
+// A Pick is the launch configuration of one rule, or of one kernel without a rule, on one device.
+type Pick struct {
+	Device *devices.Device
+	// Name is the rule's name, or else the kernel's C++ name.
+	Name string
+	// Kernels are those that the pick holds for.
+	Kernels []*occupancy.Kernel
+	Basis   Basis
+	// Library marks a kernel of Thrust or CUB, which choose their own blocks.
+	Library bool
+
+	// Block is zero where only limits are given.
+	Block occupancy.Dim3
+	// Grid is for the rule's problem and the device's visible SMs. It is zero if either is needed but unknown.
+	Grid     occupancy.Dim3
+	GridKind GridKind
+	// Rank counts the axes of the rule's problem, or is 0 without one.
+	Rank int
+	// Tile is the elements that a block covers on each axis.
+	Tile occupancy.Dim3
+	// Cluster is what each axis of the grid must be a multiple of, or zero.
+	Cluster     occupancy.Dim3
+	DynamicSmem int64
+	// SmemOptIn says that the launch needs cudaFuncAttributeMaxDynamicSharedMemorySize raised.
+	SmemOptIn bool
+
+	// MaxThreads is the largest block that is sure to fit the kernels' registers and launch bounds.
+	MaxThreads int
+	// BlocksPerSM, Occupancy and Limiter are those of the least favoured kernel.
+	BlocksPerSM int
+	Occupancy   float64
+	Limiter     occupancy.Resource
+
+	// Reason says why this block, or why none.
+	Reason      string
+	Assumptions []string
+}
+
+// A Failure is a rule that cannot be met on a device, or a device that loads no code.
+type Failure struct {
+	Device *devices.Device
+	// Name is the rule's name. It is empty if the device loads no code at all.
+	Name string
+	// Kernel is the kernel that stands in the way, or nil.
+	Kernel *occupancy.Kernel
+	occupancy.Diagnosis
+}

@@ -1,0 +1,132 @@
+package tuner
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// A candidate is a block that every rule of a job allows, with each member's shape for it.
+type candidate []shape
+
+// A search finds the blocks of one job.
+type search struct {
+	job  job
+	axes axisSets
+	// usual and all are the two stages of candidates, each listed at most once.
+	usual, all []candidate
+	listedAll  bool
+	// objection is the last reason for which a rule turned a block down.
+	objection objection
+	objector  *rule
+}
+
+func newSearch(j job, sites []site) (*search, error) {
+	rules, rank := make([]*rule, len(j)), 1
+	for i, m := range j {
+		rules[i], rank = m.rule, max(rank, m.rank)
+		for axis, values := range m.axes {
+			if values != nil {
+				rank = max(rank, axis+1)
+			}
+		}
+	}
+	for _, s := range sites {
+		for _, k := range s.kernels {
+			if !k.RequiredBlock.IsZero() {
+				rank = max(rank, k.RequiredBlock.Rank())
+			}
+		}
+	}
+	s := &search{job: j, axes: allowedAxes(rules, rank)}
+	var err error
+	s.usual, err = s.list(s.axes.usual())
+	return s, err
+}
+
+// list returns the blocks that every rule's expressions allow.
+func (s *search) list(blocks iter.Seq[occupancy.Dim3]) ([]candidate, error) {
+	shapes := make([]shape, 0, 24*len(s.job))
+	var vars variables
+next:
+	for block := range blocks {
+		start := len(shapes)
+		for _, m := range s.job {
+			sh, refusal, err := m.shapeOf(block, &vars)
+			if err != nil {
+				return nil, err
+			}
+			if refusal.expr != nil {
+				shapes, s.objection, s.objector = shapes[:start], refusal, m.rule
+				continue next
+			}
+			shapes = append(shapes, sh)
+		}
+	}
+	candidates := make([]candidate, 0, len(shapes)/len(s.job))
+	for c := range slices.Chunk(shapes, len(s.job)) {
+		candidates = append(candidates, c)
+	}
+	return candidates, nil
+}
+
+func (s *search) everyCandidate() ([]candidate, error) {
+	var err error
+	if !s.listedAll {
+		s.all, err = s.list(s.axes.all())
+		s.listedAll = true
+	}
+	return s.all, err
+}
+
+// A ranked candidate launches at every site of a group.
+type ranked struct {
+	candidate
+	score float64 // Lower is better.
+}
+
+// rank returns the candidates that launch at all of the sites. The best is first, and the rest are in no order.
+func (s *search) rank(sites []*site) ([]ranked, error) {
+	found := s.launchable(s.usual, sites)
+	if len(found) == 0 {
+		all, err := s.everyCandidate()
+		if err != nil {
+			return nil, err
+		}
+		found = s.launchable(all, sites)
+	}
+	for i := range found {
+		if found[i].score < found[0].score {
+			found[0], found[i] = found[i], found[0]
+		}
+	}
+	return found, nil
+}
+
+func (s *search) launchable(candidates []candidate, sites []*site) []ranked {
+	found := make([]ranked, 0, min(len(candidates), 128))
+next:
+	for _, c := range candidates {
+		total := 0.0
+		for _, at := range sites {
+			sh := s.shapeAt(c, at)
+			launch, result := at.launchOf(sh)
+			if result.Verdict != occupancy.OK {
+				continue next
+			}
+			total += score(at, sh, &launch, result)
+		}
+		found = append(found, ranked{c, total})
+	}
+	return found
+}
+
+// shapeAt returns the shape that a candidate has for the site's member.
+func (s *search) shapeAt(c candidate, at *site) *shape {
+	i := 0
+	for &s.job[i] != at.member {
+		i++
+	}
+	return &c[i]
+}

@@ -1,0 +1,126 @@
+package tuner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/input"
+)
+
+// A site is one member's kernels as one device loads them.
+type site struct {
+	member  *member
+	loaded  *input.Loaded
+	kernels []*occupancy.Kernel
+	// cluster is the least size that is a multiple of every kernel's, or zero.
+	cluster occupancy.Dim3
+	// missing is the status of a module that holds one of the kernels but does not load, or nil.
+	missing *input.Status
+}
+
+func newSite(m *member, l *input.Loaded) site {
+	s := site{member: m, loaded: l}
+	for _, name := range m.symbols {
+		kernels, status := l.KernelsOf(name)
+		if status != nil && (len(kernels) == 0 || status.Verdict == devices.LoadFails) {
+			s.missing = status
+		}
+		if s.kernels == nil {
+			s.kernels = slices.Clip(kernels)
+		} else {
+			s.kernels = append(s.kernels, kernels...)
+		}
+	}
+	for _, k := range s.kernels {
+		for axis, n := range k.Cluster {
+			s.cluster[axis] = leastCommonMultiple(s.cluster[axis], n)
+		}
+	}
+	return s
+}
+
+// leastCommonMultiple ignores a zero argument.
+func leastCommonMultiple(a, b int64) int64 {
+	if a == 0 || b == 0 {
+		return a + b
+	}
+	divisor := a
+	for rest := b; rest != 0; {
+		divisor, rest = rest, divisor%rest
+	}
+	return min(a/divisor*b, devices.MaxGridX)
+}
+
+func (s *site) device() *devices.Device { return &s.loaded.Device }
+
+// CodeArch returns the __CUDA_ARCH__, over ten, that the kernel was compiled with, as far as the
+// input shows it. It is 0 if the input names no architecture.
+func CodeArch(k *occupancy.Kernel) devices.CC { return cmp.Or(k.Virtual, k.Target.CC) }
+
+// sharingGroups parts sites into those that must get one block. Devices of one architecture share a
+// header, and devices that load the same code share the constants that were compiled into it.
+func sharingGroups(sites []site) [][]*site {
+	sets := newPartition(len(sites))
+	first := make(map[devices.CC]int, 8)
+	claim := func(i int, cc devices.CC) {
+		if other, ok := first[cc]; ok {
+			sets.join(i, other)
+		} else if cc != 0 {
+			first[cc] = i
+		}
+	}
+	for i := range sites {
+		claim(i, sites[i].device().CC)
+		for _, k := range sites[i].kernels {
+			claim(i, CodeArch(k))
+		}
+	}
+	var groups [][]*site
+	for _, set := range sets.sets() {
+		group := make([]*site, len(set))
+		for n, i := range set {
+			group[n] = &sites[i]
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// launchOf returns the launch of a shape at the site, and the least favourable result among its kernels.
+func (s *site) launchOf(sh *shape) (occupancy.Launch, occupancy.Result) {
+	m, d := s.member, s.device()
+	launch := occupancy.Launch{Block: sh.block, DynamicSmem: sh.dynamicSmem, SmemOptIn: m.smemOptIn, Cooperative: m.grid == Cooperative}
+	launch.Grid = coveringGrid(m.problem, sh.tile, s.cluster)
+	if m.grid != Cover {
+		if m.rank == 0 {
+			launch.Grid[0] = devices.MaxGridX
+		}
+		capacity := int64(s.worst(&launch).BlocksPerSM * max(d.VisibleSMs(), 1))
+		launch.Grid = residentGrid(launch.Grid, s.cluster, capacity)
+	}
+	return launch, s.worst(&launch)
+}
+
+func (s *site) worst(launch *occupancy.Launch) occupancy.Result {
+	var worst occupancy.Result
+	for i, k := range s.kernels {
+		r := occupancy.Evaluate(s.device(), k, launch)
+		if i == 0 || r.BlocksPerSM < worst.BlocksPerSM {
+			worst.BlocksPerSM, worst.Limiter, worst.Occupancy = r.BlocksPerSM, r.Limiter, r.Occupancy
+		}
+		if r.Verdict > worst.Verdict {
+			worst.Verdict, worst.Cause = r.Verdict, r.Cause
+		}
+	}
+	return worst
+}
+
+func (s *site) maxThreads() int {
+	limit := devices.MaxThreadsPerBlock
+	for _, k := range s.kernels {
+		limit = min(limit, occupancy.MaxThreads(&s.device().Arch, k).Min)
+	}
+	return limit
+}

@@ -1,0 +1,176 @@
+// Package tuner picks launch configurations: for each rule of a launchfit.toml and each device, a
+// block and grid that launch and are likely to be fast.
+//
+// [Tune] does the work, and the subpackage render turns its [Result] into headers or TOML.
+package tuner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/parallel"
+	"github.com/launchfit/launchfit/internal/symbol"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/input"
+)
+
+// Options adjust Tune. The zero Options have no rules.
+type Options struct {
+	Config *Config
+}
+
+// Tune picks a configuration for every kernel of the program on every device. A rule that cannot be
+// met is a [Failure] in the result. The error is for faults in the rules themselves.
+func Tune(p *input.Program, targets []devices.Device, opts Options) (*Result, error) {
+	if len(targets) == 0 {
+		return nil, errors.New("no device to tune for")
+	}
+	if opts.Config == nil {
+		opts.Config = &Config{}
+	}
+	p, ruled, err := opts.Config.bind(p)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Devices: slices.Clone(targets)}
+	t := tuning{Options: opts, loaded: make([]*input.Loaded, len(targets))}
+	parallel.Each(len(targets), func(i int) { t.loaded[i] = p.On(targets[i]) })
+	t.loaded = slices.DeleteFunc(t.loaded, func(l *input.Loaded) bool { return !result.admit(l) })
+
+	jobs := append(ruleJobs(ruled), assumedJobs(p, ruled)...)
+	outcomes := make([]outcome, len(jobs))
+	if err := parallel.For(len(jobs), func(i int) error { return t.run(jobs[i], &outcomes[i]) }); err != nil {
+		return nil, err
+	}
+	result.gather(t.loaded, outcomes)
+	return result, nil
+}
+
+// admit reports whether a device loads any code, and records what stands against it.
+func (r *Result) admit(l *input.Loaded) bool {
+	switch {
+	case l.Missing > 0 && l.Missing == l.Modules:
+		r.Failures = append(r.Failures, Failure{Device: &l.Device, Diagnosis: occupancy.Diagnosis{Error: l.Error, Reason: l.Reason, Fixes: l.Fixes}})
+		return false
+	case l.Missing > 0:
+		r.Warnings = append(r.Warnings, fmt.Sprintf("on %s, %s; %s", l.Device, l.Reason, l.Fixes[0]))
+	}
+	return true
+}
+
+// gather orders the jobs' outcomes by device.
+func (r *Result) gather(loaded []*input.Loaded, outcomes []outcome) {
+	var warnings words.Set = r.Warnings
+	total := 0
+	for _, o := range outcomes {
+		total += len(o.picks)
+		r.Failures = append(r.Failures, o.failures...)
+		warnings.Add(o.warnings...)
+	}
+	r.Picks, r.Warnings = make([]Pick, 0, total), warnings
+	for _, l := range loaded {
+		for _, o := range outcomes {
+			for i := range o.picks {
+				if o.picks[i].Device == &l.Device {
+					r.Picks = append(r.Picks, o.picks[i])
+				}
+			}
+		}
+	}
+}
+
+type tuning struct {
+	Options
+	loaded []*input.Loaded
+}
+
+// An outcome is one job's part of the result.
+type outcome struct {
+	picks    []Pick
+	failures []Failure
+	warnings []string
+}
+
+func (t *tuning) run(j job, out *outcome) error {
+	sites := make([]site, 0, len(t.loaded)*len(j))
+	for _, l := range t.loaded {
+		for i := range j {
+			switch at := newSite(&j[i], l); {
+			case at.missing == nil && len(at.kernels) > 0:
+				sites = append(sites, at)
+			case !j[i].assumed:
+				out.failures = append(out.failures, noCode(&at))
+			}
+		}
+	}
+	out.picks = make([]Pick, 0, len(sites))
+	if j[0].assumed && symbol.IsLibrary(j[0].name) {
+		for i := range sites {
+			p := limitsOnly(&sites[i], "Thrust and CUB choose their own blocks")
+			p.Library = true
+			out.picks = append(out.picks, p)
+		}
+		return nil
+	}
+	s, err := newSearch(j, sites)
+	if err != nil {
+		return err
+	}
+	for _, group := range sharingGroups(sites) {
+		if err := t.solve(s, group, out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// solve picks one block for a group of sites, or finds out which of its devices stand in the way.
+func (t *tuning) solve(s *search, group []*site, out *outcome) error {
+	ranking, err := s.rank(group)
+	switch {
+	case err != nil:
+		return err
+	case len(ranking) > 0:
+		for _, at := range group {
+			out.picks = append(out.picks, t.pick(s, at, ranking))
+		}
+		return nil
+	}
+	if perDevice := byDevice(group); len(perDevice) > 1 && !s.job[0].assumed {
+		before := len(out.failures)
+		for _, sites := range perDevice {
+			if err := t.solve(s, sites, out); err != nil {
+				return err
+			}
+		}
+		if len(out.failures) == before {
+			out.failures = append(out.failures, cannotShare(group))
+		}
+		return nil
+	}
+	failure, err := s.explainFailure(group)
+	if !s.job[0].assumed {
+		out.failures = append(out.failures, failure)
+		return err
+	}
+	for _, at := range group {
+		out.picks = append(out.picks, limitsOnly(at, "no block is sure to launch"))
+	}
+	out.warnings = append(out.warnings, fmt.Sprintf("%s gets no suggestion on %s: %s", symbol.Short(failure.Name), failure.Device, failure.Reason))
+	return err
+}
+
+// byDevice splits sites, which are ordered by device.
+func byDevice(sites []*site) [][]*site {
+	var parts [][]*site
+	for i, at := range sites {
+		if i == 0 || at.loaded != sites[i-1].loaded {
+			parts = append(parts, nil)
+		}
+		parts[len(parts)-1] = append(parts[len(parts)-1], at)
+	}
+	return parts
+}
