@@ -1,0 +1,33 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - errorlint
+    - gocritic
+    - gocyclo
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+    - wastedassign
+  settings:
+    errcheck:
+      # Output goes through a buffer whose last flush is checked, and these files are only read.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io.Closer).Close]
+    modernize:
+      disable: [stringsbuilder]
+    gocyclo:
+      min-complexity: 25
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/launchfit/launchfit]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/symbol"
+	"github.com/launchfit/launchfit/internal/termtable"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// mostDiagnostics keeps a long list of failures from burying the table. JSON has them all.
+const mostDiagnostics = 20
+
+func (k *checkCommand) report(checked []checkedDevice) error {
+	var launches []checkedLaunch
+	for _, c := range checked {
+		launches = append(launches, c.launches...)
+	}
+	if k.json {
+		if err := k.printJSON(list("images", checked, newImageJSON), list("launches", launches, newLaunchJSON)); err != nil {
+			return err
+		}
+	} else {
+		k.printDiagnostics(checked)
+	}
+	if k.quiet {
+		return nil
+	}
+	for i, c := range checked {
+		if !k.json {
+			k.printDevice(c, i > 0 && len(c.launches) > 0)
+		}
+	}
+	for _, l := range launches {
+		k.assume(l.Assumptions...)
+	}
+	return nil
+}
+
+func worstFirst(launches []checkedLaunch) []checkedLaunch {
+	return slices.SortedStableFunc(slices.Values(launches), func(a, b checkedLaunch) int { return cmp.Compare(b.Verdict, a.Verdict) })
+}
+
+func (k *checkCommand) printDiagnostics(checked []checkedDevice) {
+	var troubled []checkedLaunch
+	for _, c := range checked {
+		if c.Verdict >= devices.LoadUnknown {
+			k.printf("%s", diagnostic(loadHeadline(c), loadDiagnosis(c)))
+		}
+		for _, l := range c.launches {
+			// A launch that only shares its module's fate adds nothing to the diagnostic above.
+			if l.Verdict != occupancy.OK && (l.Kernel != nil || c.Missing < c.Modules) && l.Reason != c.Reason {
+				troubled = append(troubled, l)
+			}
+		}
+	}
+	printed := map[string]bool{}
+	for _, l := range worstFirst(troubled) {
+		text := diagnostic(launchHeadline(l.displayName(), l.Verdict, l.device), l.Diagnosis)
+		if !printed[text] && len(printed) < mostDiagnostics {
+			k.printf("%s", text)
+		}
+		printed[text] = true
+	}
+	if len(printed) > mostDiagnostics {
+		k.printf("%s more; --json gives the reason for each.\n\n", words.Number(len(printed)-mostDiagnostics))
+	}
+}
+
+func loadHeadline(c checkedDevice) string {
+	switch {
+	case c.Verdict == devices.LoadUnknown:
+		return fmt.Sprintf("the code may not load on %s", c.Device)
+	case c.Missing < c.Modules:
+		return fmt.Sprintf("part of the code does not load on %s", c.Device)
+	}
+	return fmt.Sprintf("the code does not load on %s", c.Device)
+}
+
+func loadDiagnosis(c checkedDevice) occupancy.Diagnosis {
+	return occupancy.Diagnosis{Error: c.Error, Reason: c.Reason, Fixes: c.Fixes}
+}
+
+func (l checkedLaunch) displayName() string {
+	if l.Kernel != nil {
+		return shortName(l.Kernel.Name)
+	}
+	return shortName(symbol.Name(symbol.Signature(l.name)))
+}
+
+func (k *checkCommand) printDevice(c checkedDevice, spaced bool) {
+	if spaced {
+		k.printf("\n")
+	}
+	k.printf("%s: %s\n", words.Printable(c.Device.String()), loadSummary(c))
+	if len(c.launches) == 0 {
+		return
+	}
+	table := termtable.New(
+		termtable.Text("VERDICT"), termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.Figure("REGS"), termtable.Number("MAX THREADS"),
+		termtable.Figure("DYN SMEM"), termtable.Figure("BLOCKS/SM"), termtable.Extra("ERROR"))
+	var count [occupancy.Fails + 1]int
+	for _, l := range worstFirst(c.launches) {
+		count[l.Verdict]++
+		if l.Kernel == nil {
+			table.Add(l.Verdict, l.displayName(), l.launch.Block, "", "", nonZero(l.launch.DynamicSmem), "", l.Error)
+		} else {
+			table.Add(l.Verdict, l.displayName(), l.launch.Block, rangeCell(l.Kernel.Registers), rangeCell(l.MaxThreads),
+				nonZero(l.launch.DynamicSmem), l.BlocksPerSM, l.Error)
+		}
+	}
+	k.printTable(table)
+	k.printf("%s: %d failing, %d unknown, %d ok\n", words.Count(len(c.launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
+}
+
+func loadSummary(c checkedDevice) string {
+	targets := words.And(words.Strings(c.Targets))
+	switch {
+	case c.Verdict == devices.LoadOK:
+		return "loads " + targets
+	case c.Verdict == devices.LoadJIT:
+		return "loads " + targets + "; the driver compiles the PTX at first use"
+	case c.Verdict == devices.LoadUnknown:
+		return "may not load the code"
+	case c.Missing < c.Modules:
+		return fmt.Sprintf("loads %s of %s", words.Number(c.Modules-c.Missing), words.Count(c.Modules, "module"))
+	}
+	return "does not load the code"
+}
+
+type imageJSON struct {
+	Device  string     `json:"device"`
+	Arch    devices.CC `json:"arch"`
+	Verdict string     `json:"verdict"`
+	Loads   []string   `json:"loads"`
+	Modules int        `json:"modules"`
+	Missing int        `json:"modules_missing"`
+	diagnosisJSON
+	Assumptions []string `json:"assumptions"`
+}
+
+func newImageJSON(c checkedDevice) imageJSON {
+	return imageJSON{
+		Device: c.Device.ID, Arch: c.Device.CC, Verdict: c.Verdict.String(), Loads: words.Strings(c.Targets), Modules: c.Modules, Missing: c.Missing,
+		diagnosisJSON: newDiagnosisJSON(loadDiagnosis(c)), Assumptions: sentences(c.Assumptions),
+	}
+}
+
+type launchJSON struct {
+	Device      string         `json:"device"`
+	Arch        devices.CC     `json:"arch"`
+	Kernel      string         `json:"kernel"`
+	Symbol      *string        `json:"symbol"`
+	Line        *int           `json:"line"`
+	Block       occupancy.Dim3 `json:"block"`
+	Grid        occupancy.Dim3 `json:"grid"`
+	DynamicSmem int64          `json:"dynamic_smem"`
+	Verdict     string         `json:"verdict"`
+	Registers   *int           `json:"registers"`
+	MaxThreads  *int           `json:"max_threads"`
+	BlocksPerSM *int           `json:"blocks_per_sm"`
+	Occupancy   *float64       `json:"occupancy"`
+	Limiter     *string        `json:"limiter"`
+	diagnosisJSON
+	Assumptions []string `json:"assumptions"`
+}
+
+func newLaunchJSON(l checkedLaunch) launchJSON {
+	j := launchJSON{
+		Device: l.device.ID, Arch: l.device.CC, Kernel: l.name, Line: orNull(l.launch.Line),
+		Block: l.launch.Block, Grid: l.launch.Grid, DynamicSmem: l.launch.DynamicSmem, Verdict: l.Verdict.String(),
+		diagnosisJSON: newDiagnosisJSON(l.Diagnosis), Assumptions: sentences(l.Assumptions),
+	}
+	if k := l.Kernel; k != nil {
+		j.Symbol, j.Registers, j.MaxThreads = orNull(k.Symbol), exact(k.Registers), exact(l.MaxThreads)
+		if k.Stage == occupancy.Final {
+			j.BlocksPerSM, j.Occupancy = &l.BlocksPerSM, new(rounded(l.Occupancy))
+			j.Limiter = when(l.Cause != occupancy.BadBlock, l.Limiter.String())
+		}
+	}
+	return j
+}

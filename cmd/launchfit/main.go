@@ -1,0 +1,80 @@
+// Launchfit finds CUDA launch configurations that work, for GPUs that you may not own.
+// Run "launchfit help" for its commands.
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/launchfit/launchfit/internal/atomicfile"
+)
+
+const (
+	exitFails       = 1 // Something will fail on a device.
+	exitUsage       = 2 // Bad usage or input.
+	exitInterrupted = 130
+)
+
+// A failure is an outcome that exits with exitFails. Its text, if any, sums up what was reported.
+type failure string
+
+func (f failure) Error() string { return string(f) }
+
+func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := &console{stdin: stdin, stdout: stdout, out: bufio.NewWriterSize(stdout, 64<<10), stderr: stderr}
+	root := newRoot(c)
+	root.SetArgs(args)
+	root.SetOut(c.out)
+	root.SetErr(stderr)
+	err := root.Execute()
+	if flushErr := c.out.Flush(); flushErr != nil {
+		err = fmt.Errorf("cannot write the output: %w", flushErr)
+	}
+	if err == nil {
+		return 0
+	}
+	if err.Error() != "" {
+		c.note("launchfit", err.Error())
+	}
+	if _, failed := errors.AsType[failure](err); failed {
+		return exitFails
+	}
+	if errors.Is(err, atomicfile.ErrInterrupted) {
+		return exitInterrupted
+	}
+	return exitUsage
+}
+
+func newRoot(c *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "launchfit",
+		Short: "Find CUDA launch configurations that work, for GPUs that you may not own",
+		Long: `launchfit finds CUDA launch configurations that work, for GPUs that you may not own.
+
+An INPUT is a build log with nvcc --resource-usage, cuobjdump -res-usage output, or - for standard
+input. A DEVICE is a product (jetson-nano, "RTX A5000"), an architecture (sm_53) or a file.
+
+Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
+		Example: `  launchfit tune build.log -d jetson-nano --out generated
+  launchfit check build.log -d jetson-nano --launches launches.csv
+  launchfit occupancy -d jetson-nano --regs 68 --block 32,32`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetVersionTemplate("launchfit {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newTuneCommand(c), newCheckCommand(c), newKernelsCommand(c), newOccupancyCommand(c),
+		newDevicesCommand(c), newInitCommand(c), newVersionCommand(c))
+	return root
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+const defaultConfig = "launchfit.toml"
+
+// projectFlags are shared by the commands that take inputs, devices and a config.
+type projectFlags struct {
+	targetFlags
+	configPath string
+}
+
+func (f *projectFlags) addProjectFlags(cmd *cobra.Command) {
+	f.addTargetFlags(cmd)
+	cmd.Flags().StringVar(&f.configPath, "config", "", "the `FILE` with the rules (default: ./"+defaultConfig+", if there is one)")
+	mustRegister(cmd.MarkFlagFilename("config", "toml"))
+}
+
+// A project is what such a command works on.
+type project struct {
+	config  *tuner.Config
+	program *input.Program
+	devices []devices.Device
+}
+
+func needInput(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("no input was given; pass a build log or a binary, or - for standard input")
+	}
+	return nil
+}
+
+func (f *projectFlags) readConfig() (*tuner.Config, error) {
+	if f.configPath != "" {
+		return tuner.ReadConfig(f.configPath)
+	}
+	if !exists(defaultConfig) {
+		return &tuner.Config{}, nil
+	}
+	return tuner.ReadConfig(defaultConfig)
+}
+
+// begin reads the config and finds the devices of the flags, or else of the config. There may be none.
+func (f *projectFlags) begin(c *console) (*project, error) {
+	config, err := f.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	p := &project{config: config}
+	if len(f.names) > 0 {
+		p.devices, err = f.given(c)
+	} else if p.devices, err = config.Devices(); err == nil {
+		p.devices, err = f.adjust(c, p.devices)
+	}
+	return p, err
+}
+
+// adopt gives a project its program, and the program's architectures if it has no devices yet.
+func (f *projectFlags) adopt(c *console, p *project, program *input.Program) (err error) {
+	p.program = program
+	c.warn(program.Warnings()...)
+	if len(p.devices) == 0 {
+		p.devices, err = f.builtFor(c, program)
+	}
+	return err
+}
+
+// load reads everything.
+func (f *projectFlags) load(c *console, paths []string) (*project, error) {
+	p, err := f.begin(c)
+	if err != nil {
+		return nil, err
+	}
+	program, err := input.Read(paths, input.Options{Stdin: c.stdin})
+	if err != nil {
+		return nil, err
+	}
+	return p, f.adopt(c, p, program)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/launchfit/launchfit/internal/atomicfile"
+	"github.com/launchfit/launchfit/internal/cppname"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/tuner"
+	"github.com/launchfit/launchfit/tuner/render"
+)
+
+const (
+	formatHeader = "header"
+	formatTOML   = "toml"
+)
+
+type tuneCommand struct {
+	*console
+	projectFlags
+	outDir, namespace     string
+	formats               []string
+	verify, strict, quiet bool
+}
+
+func newTuneCommand(c *console) *cobra.Command {
+	t := &tuneCommand{console: c}
+	cmd := &cobra.Command{
+		Use:   "tune INPUT...",
+		Short: "Pick block and grid sizes, and write them as headers or TOML",
+		Long: `Pick block and grid sizes that launch on each device, and print them. With --out, write
+launch_config.h and a launch_config_smNN.h for each architecture, or launch_config.toml.
+
+If a rule cannot be met, the exit status is 1 and nothing is written.`,
+		Example: `  launchfit tune build.log -d jetson-nano --out generated
+  launchfit tune build.log -d jetson-nano -d rtx-3090 --format toml
+  launchfit tune build.log --out generated --verify`,
+		Args: needInput,
+		RunE: func(_ *cobra.Command, args []string) error { return t.run(args) },
+	}
+	t.addProjectFlags(cmd)
+	c.addJSONFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&t.outDir, "out", "o", "", "write the generated files into `DIR`")
+	flags.StringSliceVar(&t.formats, "format", []string{formatHeader}, "what to generate: header, toml, or both as header,toml")
+	flags.StringVar(&t.namespace, "namespace", "", "the headers' outer C++ `NAMESPACE` (default: the config's, else launchfit)")
+	flags.BoolVar(&t.verify, "verify", false, "write nothing, and fail if the files in --out are not up to date")
+	flags.BoolVar(&t.strict, "strict", false, "also fail on unknowns and assumptions")
+	flags.BoolVarP(&t.quiet, "quiet", "q", false, "print only failures and warnings")
+	mustRegister(cmd.MarkFlagDirname("out"))
+	mustRegister(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{formatHeader, formatTOML}, cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func (t *tuneCommand) checkFlags() error {
+	for _, format := range t.formats {
+		if format != formatHeader && format != formatTOML {
+			return fmt.Errorf("--format: %q is not %s or %s", format, formatHeader, formatTOML)
+		}
+	}
+	switch {
+	case len(t.formats) == 0:
+		return fmt.Errorf("--format needs %s or %s", formatHeader, formatTOML)
+	case t.verify && t.outDir == "":
+		return errors.New("--verify needs --out, the folder to verify")
+	case t.json && t.printsTOML():
+		return errors.New("--json and --format toml both want standard output; give --out for the TOML")
+	case t.namespace != "":
+		return cppname.CheckNamespace(t.namespace)
+	}
+	return nil
+}
+
+func (t *tuneCommand) printsTOML() bool {
+	return t.outDir == "" && slices.Contains(t.formats, formatTOML)
+}
+
+func (t *tuneCommand) run(paths []string) error {
+	if err := t.checkFlags(); err != nil {
+		return err
+	}
+	p, err := t.load(t.console, paths)
+	if err != nil {
+		return err
+	}
+	result, err := tuner.Tune(p.program, p.devices, tuner.Options{Config: p.config})
+	if err != nil {
+		return err
+	}
+	if err := t.report(result); err != nil {
+		return err
+	}
+	if err := t.judge(result); err != nil {
+		return err
+	}
+	if t.outDir == "" && !t.printsTOML() {
+		return nil
+	}
+	files, err := t.render(result, cmp.Or(t.namespace, p.config.Namespace))
+	switch {
+	case err != nil:
+		return err
+	case t.printsTOML():
+		t.printf("%s", files[render.TableName])
+		return nil
+	case t.verify:
+		return t.verifyFiles(files)
+	}
+	return t.writeFiles(files)
+}
+
+// judge returns the failure that keeps a result from being written, if there is one.
+func (t *tuneCommand) judge(r *tuner.Result) error {
+	unwritten := ""
+	if t.outDir != "" {
+		unwritten = "; nothing was written"
+	}
+	assumes := func(p tuner.Pick) bool { return len(p.Assumptions) > 0 && !p.Library }
+	switch {
+	case len(r.Failures) > 0:
+		return failure(words.Count(len(r.Failures), "failure") + unwritten)
+	case t.strict && (len(r.Warnings) > 0 || slices.ContainsFunc(r.Picks, assumes)):
+		return failure("--strict: the picks rest on assumptions" + unwritten)
+	}
+	return nil
+}
+
+func (t *tuneCommand) render(r *tuner.Result, namespace string) (files map[string][]byte, err error) {
+	files = map[string][]byte{}
+	if slices.Contains(t.formats, formatHeader) {
+		if files, err = render.Headers(r, namespace); err != nil {
+			return nil, err
+		}
+	}
+	if slices.Contains(t.formats, formatTOML) {
+		files[render.TableName], err = render.TOML(r)
+	}
+	return files, err
+}
+
+func (t *tuneCommand) verifyFiles(files map[string][]byte) error {
+	if stale := atomicfile.Stale(t.outDir, files); len(stale) > 0 {
+		return failure(fmt.Sprintf("%s is stale: %s would change; run the same command without --verify", t.outDir, words.And(stale)))
+	}
+	t.warnOfLeftovers(files)
+	if !t.quiet {
+		t.note("launchfit", t.outDir+" is up to date")
+	}
+	return nil
+}
+
+func (t *tuneCommand) writeFiles(files map[string][]byte) error {
+	changed, err := atomicfile.WriteAll(t.outDir, files)
+	if err != nil {
+		return err
+	}
+	t.warnOfLeftovers(files)
+	if t.quiet {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if slices.Contains(changed, name) {
+			t.note("wrote", filepath.Join(t.outDir, name))
+		} else {
+			t.note("unchanged", filepath.Join(t.outDir, name))
+		}
+	}
+	return nil
+}
+
+// warnOfLeftovers names the headers of devices that are no longer tuned for. They may still be
+// wanted, so they stay.
+func (t *tuneCommand) warnOfLeftovers(files map[string][]byte) {
+	if !slices.Contains(t.formats, formatHeader) {
+		return
+	}
+	for _, d := range genericDevices() {
+		name := render.HeaderName(d.CC)
+		if path := filepath.Join(t.outDir, name); files[name] == nil && exists(path) {
+			t.warn(path + " is from an earlier run for other devices, and may be stale")
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/termtable"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+func (t *tuneCommand) report(r *tuner.Result) error {
+	tabulate := !t.json && !t.printsTOML() && !t.quiet && !t.verify
+	for _, f := range r.Failures {
+		if text := diagnostic(failureHeadline(f), f.Diagnosis); tabulate {
+			t.printf("%s", text)
+		} else {
+			fmt.Fprint(t.stderr, text)
+		}
+	}
+	if tabulate {
+		for i, picks := range picksByDevice(r.Picks) {
+			if i > 0 {
+				t.printf("\n")
+			}
+			t.printPicks(picks)
+		}
+	}
+	t.warn(r.Warnings...)
+	for _, p := range r.Picks {
+		if !p.Library && !t.quiet {
+			t.assume(p.Assumptions...)
+		}
+	}
+	if t.json {
+		return t.printJSON(list("configs", r.Picks, newPickJSON), list("failures", r.Failures, newFailureJSON), value("warnings", sentences(r.Warnings)))
+	}
+	return nil
+}
+
+func failureHeadline(f tuner.Failure) string {
+	switch {
+	case f.Name == "":
+		return fmt.Sprintf("the input has no code for %s", f.Device)
+	case f.Kernel == nil || f.Error == "":
+		return fmt.Sprintf("the rule %s cannot be met on %s", f.Name, f.Device)
+	}
+	return launchHeadline(shortName(f.Kernel.Name), occupancy.Fails, f.Device)
+}
+
+func picksByDevice(picks []tuner.Pick) [][]tuner.Pick {
+	var groups [][]tuner.Pick
+	for len(picks) > 0 {
+		end := slices.IndexFunc(picks, func(p tuner.Pick) bool { return p.Device != picks[0].Device })
+		if end < 0 {
+			end = len(picks)
+		}
+		groups, picks = append(groups, picks[:end]), picks[end:]
+	}
+	return groups
+}
+
+// printPicks prints one device's table.
+func (t *tuneCommand) printPicks(picks []tuner.Pick) {
+	table := termtable.New(
+		termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.Text("GRID"), termtable.Figure("DYN SMEM"),
+		termtable.Number("MAX THREADS"), termtable.Figure("OCCUPANCY"), termtable.Text("BASIS"), termtable.Extra("WHY"))
+	libraries := 0
+	for _, p := range picks {
+		switch {
+		case p.Library:
+			libraries++
+		case p.Block.IsZero():
+			table.Add(shortName(p.Name), "-", "", "", p.MaxThreads, "", p.Basis, p.Reason)
+		default:
+			table.Add(shortName(p.Name), p.Block, dimCell(p.Grid), nonZero(p.DynamicSmem), p.MaxThreads, percent(p.Occupancy), p.Basis, p.Reason)
+		}
+	}
+	t.printf("%s\n", words.Printable(picks[0].Device.String()))
+	t.printTable(table)
+	if libraries > 0 {
+		t.printf("and %s of Thrust and CUB, which choose their own blocks\n", words.Count(libraries, "kernel"))
+	}
+}
+
+type pickJSON struct {
+	Device      string          `json:"device"`
+	Arch        devices.CC      `json:"arch"`
+	Kernel      string          `json:"kernel"`
+	Symbols     []string        `json:"symbols"`
+	Block       *occupancy.Dim3 `json:"block"`
+	Grid        *occupancy.Dim3 `json:"grid"`
+	GridKind    *tuner.GridKind `json:"grid_kind"`
+	Tile        *occupancy.Dim3 `json:"tile"`
+	DynamicSmem int64           `json:"dynamic_smem"`
+	SmemOptIn   bool            `json:"smem_opt_in"`
+	MaxThreads  int             `json:"max_threads"`
+	BlocksPerSM *int            `json:"blocks_per_sm"`
+	Occupancy   *float64        `json:"occupancy"`
+	Limiter     *string         `json:"limiter"`
+	Basis       tuner.Basis     `json:"basis"`
+	Library     bool            `json:"library"`
+	Reason      string          `json:"reason"`
+	Assumptions []string        `json:"assumptions"`
+}
+
+func newPickJSON(p tuner.Pick) pickJSON {
+	var symbols []string
+	for _, k := range p.Kernels {
+		symbols = append(symbols, k.Symbol)
+	}
+	picked := !p.Block.IsZero()
+	return pickJSON{
+		Device: p.Device.ID, Arch: p.Device.CC, Kernel: p.Name, Symbols: slices.Compact(symbols),
+		Block: orNull(p.Block), Grid: orNull(p.Grid), GridKind: orNull(p.GridKind), Tile: orNull(p.Tile),
+		DynamicSmem: p.DynamicSmem, SmemOptIn: p.SmemOptIn, MaxThreads: p.MaxThreads,
+		BlocksPerSM: when(picked, p.BlocksPerSM), Occupancy: when(picked, rounded(p.Occupancy)), Limiter: when(picked, p.Limiter.String()),
+		Basis: p.Basis, Library: p.Library, Reason: p.Reason, Assumptions: sentences(p.Assumptions),
+	}
+}
+
+func rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+
+type failureJSON struct {
+	Device string     `json:"device"`
+	Arch   devices.CC `json:"arch"`
+	Kernel *string    `json:"kernel"`
+	diagnosisJSON
+}
+
+func newFailureJSON(f tuner.Failure) failureJSON {
+	return failureJSON{f.Device.ID, f.Device.CC, orNull(f.Name), newDiagnosisJSON(f.Diagnosis)}
+}
