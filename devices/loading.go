@@ -51,6 +51,12 @@ const (
 // String returns "ok", "jit", "unknown" or "fails".
 func (v LoadVerdict) String() string { return [...]string{"ok", "jit", "unknown", "fails"}[v] }
 
+// The runtime's names for code that does not load.
+const (
+	ErrorNoImage        = "cudaErrorNoKernelImageForDevice"
+	ErrorUnsupportedPTX = "cudaErrorUnsupportedPtxVersion"
+)
+
 // A Choice is what the driver does with the images of one module.
 type Choice struct {
 	Verdict LoadVerdict
@@ -105,10 +111,10 @@ func (d *Device) Choose(images []Image) Choice {
 		return Choice{Verdict: LoadUnknown, Index: i, Reason: d.openQuestion(images[i].Target)}
 	}
 	if i := best(compiles); i >= 0 {
-		return Choice{Verdict: LoadFails, Index: -1, Error: "cudaErrorUnsupportedPtxVersion", Reason: fmt.Sprintf(
+		return Choice{Verdict: LoadFails, Index: -1, Error: ErrorUnsupportedPTX, Reason: fmt.Sprintf(
 			"no cubin fits, and the %s PTX needs a driver for CUDA %s; the device has CUDA %s", images[i].Target, images[i].Toolkit, d.CUDA)}
 	}
-	return Choice{Verdict: LoadFails, Index: -1, Error: "cudaErrorNoKernelImageForDevice", Reason: d.whyNothingLoads(images)}
+	return Choice{Verdict: LoadFails, Index: -1, Error: ErrorNoImage, Reason: d.whyNothingLoads(images)}
 }
 
 // preference is highest for the newest target, and among equals for "a", then "f".

@@ -44,8 +44,9 @@ type reader struct {
 	warnings []string
 }
 
-// Read parses a log. Lines that are not the tools' resource usage go to other, which may be nil.
-func Read(file string, r io.Reader, other func(line string) error) (*Log, error) {
+// Read parses a log. Lines that are not the tools' resource usage go to other, which may be nil,
+// with the toolkit that the log has named so far.
+func Read(file string, r io.Reader, other func(number int, line string, toolkit devices.Version)) (*Log, error) {
 	log := reader{file: file, compiler: newCompilerOutput()}
 	err := textfile.Lines(file, r, func(number int, line string) error {
 		if len(log.compiler.records)+log.dump.kernels > MaxKernels {
@@ -59,7 +60,7 @@ func Read(file string, r io.Reader, other func(line string) error) (*Log, error)
 		}
 		log.readRemark(number, line)
 		if other != nil {
-			return other(line)
+			other(number, line, log.toolkit)
 		}
 		return nil
 	})

@@ -23,6 +23,24 @@ type Module struct {
 	Images []Image
 	// MayHidePTX marks a module of a log, which shows cubins but not the PTX beside them.
 	MayHidePTX bool
+	// Build is the architecture list that the module is known from, or nil.
+	Build *devices.Build
+	// Standalone marks a cubin or PTX file, which the program chooses to load itself.
+	Standalone bool
+
+	// Host is the object, library or executable that holds the module, or nil.
+	Host *Host
+	// Relocatable marks input to a device link.
+	Relocatable bool
+	// Spare marks relocatable code that a linked file keeps beside the result of its link. The
+	// driver falls back on it where that result does not load.
+	Spare bool
+}
+
+// A Host is a file of host code that registers modules.
+type Host struct {
+	// DeviceLinks counts its modules that a device link made. Which ones they are is not recorded.
+	DeviceLinks int
 }
 
 // An Image is a cubin or PTX.
@@ -31,6 +49,8 @@ type Image struct {
 	Kernels []*occupancy.Kernel
 	// Unlisted marks an image that is known to exist, but whose kernels the input does not list.
 	Unlisted bool
+	// Empty marks an image with neither code nor data, which nothing can fail to find.
+	Empty bool
 }
 
 // Targets returns the module's images as devices.Device.Choose takes them.
@@ -60,4 +80,15 @@ func MarkUnlinked(k *occupancy.Kernel) {
 // Assume adds a sentence to a kernel's assumptions without touching a slice that others share.
 func Assume(k *occupancy.Kernel, sentence string) {
 	k.Assumptions = append(k.Assumptions[:len(k.Assumptions):len(k.Assumptions)], sentence)
+}
+
+// Toolkit returns the newest release that any of the module's images names, or zero.
+func (m *Module) Toolkit() devices.Version {
+	var newest devices.Version
+	for _, image := range m.Images {
+		if image.Toolkit.Compare(newest) > 0 {
+			newest = image.Toolkit
+		}
+	}
+	return newest
 }

@@ -26,6 +26,9 @@ const (
 	sniffSize = 512
 )
 
+// ErrLongLine is a line over MaxLine.
+var ErrLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
+
 // Decode returns r's text as UTF-8 without a byte-order mark.
 func Decode(r io.Reader) io.Reader {
 	buffered := bufio.NewReaderSize(r, 64<<10)
@@ -111,7 +114,7 @@ func Lines(file string, r io.Reader, visit func(number int, line string) error) 
 	}
 	switch err := scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return &Error{file, number + 1, fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)}
+		return &Error{file, number + 1, ErrLongLine}
 	case err != nil:
 		return FileError(file, err)
 	}

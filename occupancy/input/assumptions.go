@@ -21,7 +21,7 @@ func imageAssumptions(d *devices.Device, image *code.Image, choice devices.Choic
 	case choice.Estimate:
 		sentences = append(sentences, estimate(d, image.Toolkit))
 	case choice.Verdict == devices.LoadUnknown:
-		sentences = append(sentences, strings.ToUpper(choice.Reason[:1])+choice.Reason[1:]+".")
+		sentences = append(sentences, sentence(choice.Reason))
 	case image.Target.CC == 0:
 		sentences = append(sentences, fmt.Sprintf("The input does not name an architecture, so its figures are taken to be for %s.", d.CC))
 	case !image.Toolkit.Known() && !image.Target.PTX && d.LastCUDA.Known() && d.CUDA == d.LastCUDA:
@@ -49,3 +49,5 @@ func kernelAssumption(d *devices.Device, k *occupancy.Kernel) string {
 	}
 	return ""
 }
+
+func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }

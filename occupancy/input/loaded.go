@@ -41,23 +41,23 @@ type Status struct {
 
 // On applies the driver's choice of image to each of the program's modules.
 func (p *Program) On(d devices.Device) *Loaded {
-	l := &Loaded{Device: d, Modules: len(p.modules), program: p,
+	attempts := p.attempts(&d)
+	l := &Loaded{Device: d, Modules: len(attempts), program: p,
 		bySymbol: map[string][]*occupancy.Kernel{}, unsure: map[string]*Status{}}
 	var sources words.Set
 	worstIsMissing := false
-	for i := range p.modules {
-		m := &p.modules[i]
-		choice := d.Choose(m.Targets())
+	for i, a := range attempts {
+		m, choice := a.Module, a.choice
 		status := l.statusOf(m, choice)
-		missing := choice.Index < 0
-		if status.Verdict > l.Verdict || status.Verdict == l.Verdict && missing && !worstIsMissing {
+		missing := choice.Index < 0 && (m.Build == nil || m.Build.Open == "")
+		if i == 0 || status.Verdict > l.Verdict || status.Verdict == l.Verdict && missing && !worstIsMissing {
 			l.Status, worstIsMissing = *status, missing
 		}
 		if missing {
 			if l.Missing++; len(sources) < 100 {
 				sources.Add(m.Source)
 			}
-		} else {
+		} else if choice.Index >= 0 {
 			l.load(m, choice)
 		}
 		if status.Verdict >= devices.LoadUnknown && !choice.Estimate {
@@ -80,22 +80,35 @@ func (l *Loaded) statusOf(m *code.Module, choice devices.Choice) *Status {
 		s.Fixes = []string{fmt.Sprintf("build with CUDA %s", d.CUDA)}
 		s.Assumptions = []string{estimate(d, m.Images[choice.Index].Toolkit)}
 	case choice.Verdict >= devices.LoadUnknown:
-		s.Fixes = rebuildFixes(d, m)
+		s.Fixes = []string{d.Remedy(m.Build, m.Toolkit())}
 	case m.Images[choice.Index].Target.CC == 0:
 		s.Verdict, s.Reason = devices.LoadUnknown, "the input does not say which architecture its figures are for"
 		s.Fixes = []string{"pass the binary, or a log with ptxas's lines (-Xptxas -v)"}
 	}
-	olderCubin := func(i code.Image) bool { return i.Target.CC <= d.CC }
-	if s.Verdict == devices.LoadFails && m.MayHidePTX && slices.ContainsFunc(m.Images, olderCubin) {
+	if m.Build != nil && m.Build.Note != "" {
+		if s.Assumptions = append(s.Assumptions, sentence(m.Build.Note)); s.Verdict == devices.LoadFails {
+			s.Reason = m.Build.Note + "; " + s.Reason
+		}
+	}
+	if s.Verdict != devices.LoadFails {
+		return s
+	}
+	switch olderCubin := func(i code.Image) bool { return i.Target.CC <= d.CC }; {
+	case m.Build != nil && m.Build.Open != "":
+		s.Verdict, s.Error, s.Reason = devices.LoadUnknown, "", m.Build.Open
+		s.Fixes = append(s.Fixes, "pass the binary, which shows what was built")
+	case m.MayHidePTX && slices.ContainsFunc(m.Images, olderCubin):
 		s.Verdict, s.Error = devices.LoadUnknown, ""
 		s.Reason += "; it fails unless the build also embeds PTX, which this input does not show"
 		s.Fixes = append(s.Fixes, "pass the binary, which shows its PTX")
+	case s.Error == devices.ErrorUnsupportedPTX && !d.LastCUDA.Known():
+		s.Fixes = append(s.Fixes, fmt.Sprintf("update the driver to one for CUDA %s", m.Toolkit()))
+	case s.Error == devices.ErrorUnsupportedPTX:
+		s.Fixes = []string{fmt.Sprintf("build with CUDA %s: %s", d.CUDA, d.Remedy(m.Build, d.CUDA))}
+	case d.CUDA.Known() && d.CUDA.Major <= 10:
+		s.Reason += ` (CUDA 10 may report this as "invalid device symbol" or "invalid device function")`
 	}
 	return s
-}
-
-func rebuildFixes(d *devices.Device, _ *code.Module) []string {
-	return []string{fmt.Sprintf("rebuild with -gencode arch=compute_%d,code=%s", int(d.CC), d.CC)}
 }
 
 func (l *Loaded) markUnsure(m *code.Module, status *Status) {

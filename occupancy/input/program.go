@@ -51,7 +51,17 @@ func (p *Program) kernels() iter.Seq[*occupancy.Kernel] {
 }
 
 // Kernels returns every kernel, once for each target and module that it was compiled for.
-func (p *Program) Kernels() []*occupancy.Kernel { return slices.Collect(p.kernels()) }
+func (p *Program) Kernels() []*occupancy.Kernel {
+	var all []*occupancy.Kernel
+	for _, m := range p.modules {
+		for _, image := range m.Images {
+			if !m.Spare {
+				all = append(all, image.Kernels...)
+			}
+		}
+	}
+	return all
+}
 
 // Warnings returns what a user should know about the inputs.
 func (p *Program) Warnings() []string { return slices.Clone(p.warnings) }
@@ -61,7 +71,7 @@ func (p *Program) Targets() []devices.Target {
 	var targets []devices.Target
 	for _, m := range p.modules {
 		for _, image := range m.Images {
-			if image.Target.CC != 0 && !slices.Contains(targets, image.Target) {
+			if image.Target.CC != 0 && !m.Spare && !slices.Contains(targets, image.Target) {
 				targets = append(targets, image.Target)
 			}
 		}
@@ -96,10 +106,13 @@ func (p *Program) symbols() *symbol.Index {
 
 // settle finishes a program once all of its inputs are in.
 func (p *Program) settle() {
+	p.dropEmpty()
+	p.mergeStandalone()
+	p.shareToolkits()
 	p.dropSuperseded()
 	p.demangle()
 	doubtful := map[occupancy.Stage]map[string]bool{occupancy.Unlinked: {}, occupancy.Garbled: {}}
-	for k := range p.kernels() {
+	for _, k := range p.Kernels() {
 		if symbols := doubtful[k.Stage]; symbols != nil {
 			symbols[k.Symbol] = true
 		}
@@ -111,35 +124,6 @@ func (p *Program) settle() {
 	if n := len(doubtful[occupancy.Garbled]); n > 0 {
 		p.warnings = append(p.warnings, fmt.Sprintf("the figures of %s are uncertain, because lines of the log are mixed by a parallel build, or missing; %s",
 			words.Count(n, "kernel"), occupancy.Garbled.Advice(0)))
-	}
-}
-
-// dropSuperseded removes unlinked kernels of which the program also holds the linked form.
-func (p *Program) dropSuperseded() {
-	type place struct {
-		symbol string
-		cc     devices.CC
-	}
-	linked := map[place]int{} // The most registers of a linked kernel.
-	for k := range p.kernels() {
-		if k.Stage == occupancy.Unlinked {
-			linked[place{k.Symbol, k.Target.CC}] = -1
-		}
-	}
-	if len(linked) == 0 {
-		return
-	}
-	for k := range p.kernels() {
-		if most, ok := linked[place{k.Symbol, k.Target.CC}]; ok && k.Stage == occupancy.Final {
-			linked[place{k.Symbol, k.Target.CC}] = max(most, k.Registers.Max)
-		}
-	}
-	for _, m := range p.modules {
-		for i := range m.Images {
-			m.Images[i].Kernels = slices.DeleteFunc(m.Images[i].Kernels, func(k *occupancy.Kernel) bool {
-				return k.Stage == occupancy.Unlinked && linked[place{k.Symbol, k.Target.CC}] >= k.Registers.Min
-			})
-		}
 	}
 }
 

@@ -5,59 +5,142 @@
 package input
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
-	"github.com/launchfit/launchfit/internal/buildlog"
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/blob"
+	"github.com/launchfit/launchfit/internal/scan"
 	"github.com/launchfit/launchfit/internal/textfile"
 )
 
 // Options adjust Read. The zero Options read everything.
 type Options struct {
+	// Devices limits the work to the code that they would load. [Program.On] then knows less
+	// about any other device.
+	Devices []devices.Device
+	// ImagesOnly reads no more of a binary than it takes to say whether it loads.
+	ImagesOnly bool
+	// AllowLists accepts a log that has architecture lists and no resource usage.
+	AllowLists bool
+	// Toolkit resolves a log's lists such as -arch=all. Zero stands for the log's own, or CUDA 12.9.
+	Toolkit devices.Version
 	// Stdin is what the path "-" reads. Nil stands for os.Stdin.
 	Stdin io.Reader
 }
 
-// Read returns the device code that the files hold or describe.
+// errNothing marks a file that is sound, but has no device code. In a folder, such files are passed over.
+type errNothing struct{ error }
+
+// Read returns the device code that the files hold or describe. A path may be a build log, the output
+// of cuobjdump, a cubin, a fat binary, PTX, an object, archive, library or executable for Linux or
+// Windows, a wheel, or a folder of these.
 func Read(paths []string, opts Options) (*Program, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no input was given")
 	}
+	if opts.Stdin == nil {
+		opts.Stdin = os.Stdin
+	}
 	p := &Program{}
+	var nothing []error
 	for _, path := range paths {
-		if err := p.readPath(path, opts); err != nil {
+		part, err := readPath(path, opts)
+		if _, ok := errors.AsType[errHostOnly](err); ok {
+			nothing = append(nothing, err) // *.o takes host objects along.
+		} else if err != nil {
 			return nil, err
+		} else {
+			p.add(part)
 		}
+	}
+	if len(nothing) == len(paths) {
+		return nil, nothing[0]
+	}
+	for _, err := range nothing {
+		p.warnings = append(p.warnings, err.Error())
 	}
 	p.settle()
 	return p, nil
 }
 
-func (p *Program) readPath(path string, opts Options) error {
+func (p *Program) add(part *Program) {
+	p.modules, p.warnings = append(p.modules, part.modules...), append(p.warnings, part.warnings...)
+}
+
+func readPath(path string, opts Options) (*Program, error) {
 	if path == "-" {
-		if opts.Stdin == nil {
-			opts.Stdin = os.Stdin
-		}
-		return p.readLog("standard input", opts.Stdin)
+		return readStream("standard input", opts.Stdin, opts)
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return textfile.FileError(path, err)
+		return nil, textfile.FileError(path, err)
 	}
 	defer f.Close()
-	return p.readLog(path, f)
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, textfile.FileError(path, err)
+	case info.IsDir():
+		return readFolder(path, opts)
+	case !info.Mode().IsRegular():
+		return readStream(path, f, opts)
+	}
+	b := blob.New(path, f, info.Size())
+	head, err := b.Head()
+	if err != nil {
+		return nil, err
+	}
+	if scan.Recognises(head) {
+		return readBinary(b, filepath.Dir(path), opts)
+	}
+	return readStream(path, f, opts)
 }
 
-func (p *Program) readLog(name string, r io.Reader) error {
-	log, err := buildlog.Read(name, r, nil)
-	if err != nil {
-		return err
+func readStream(name string, r io.Reader, opts Options) (p *Program, err error) {
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	head, err := buffered.Peek(blob.HeadSize)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, textfile.FileError(name, err)
+	case scan.Recognises(head):
+		err = scan.Spool(name, buffered, func(b blob.Blob) (err error) {
+			p, err = readBinary(b, ".", opts)
+			return err
+		})
+		return p, err
 	}
-	if log.NoFigures != nil {
-		return log.NoFigures
+	for magic, kind := range map[string]string{"\x1f\x8b": "gzip", "\xfd7zXZ": "xz", "\x28\xb5\x2f\xfd": "zstd", "BZh9": "bzip2"} {
+		if bytes.HasPrefix(head, []byte(magic)) {
+			return nil, errNothing{fmt.Errorf("%s: the file is compressed with %s; unpack it first", name, kind)}
+		}
 	}
-	p.modules = append(p.modules, log.Modules...)
-	p.warnings = append(p.warnings, log.Warnings...)
-	return nil
+	if !textfile.IsText(head) {
+		return nil, errNothing{fmt.Errorf("%s: offset 0x0: this is neither text nor a kind of binary that launchfit reads; it starts with % x", name, head[:min(len(head), 8)])}
+	}
+	return readLog(name, buffered, opts)
+}
+
+// errHostOnly is errNothing for a binary.
+type errHostOnly struct{ error }
+
+func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
+	found, err := scan.Read(b, dir, scan.Options{Devices: opts.Devices, ImagesOnly: opts.ImagesOnly})
+	const onlyIR = "link-time IR (-dlto), which has no figures until the device link; pass the linked executable or library"
+	switch {
+	case err != nil:
+		return nil, err
+	case len(found.Modules) == 0 && found.LinkTimeIR:
+		return nil, errHostOnly{fmt.Errorf("%s: the file has only %s", b.Name, onlyIR)}
+	case len(found.Modules) == 0:
+		return nil, errHostOnly{fmt.Errorf("%s: the file has no CUDA device code; if its kernels are in a shared library, pass that", b.Name)}
+	case found.LinkTimeIR:
+		found.Warnings = append(found.Warnings, fmt.Sprintf("%s: some modules have only %s", b.Name, onlyIR))
+	}
+	return &Program{modules: found.Modules, warnings: found.Warnings}, nil
 }

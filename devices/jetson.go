@@ -1,0 +1,39 @@
+package devices
+
+import (
+	"slices"
+	"strings"
+)
+
+// tegraChips gives the architecture of each chip entry of a device tree.
+var tegraChips = map[string]CC{
+	"tegra124": 32, "tegra210": 53, "tegra186": 62, "tegra194": 72, "tegra234": 87, "tegra23x": 87, "tegra264": 110, "tegra26x": 110,
+}
+
+// FromDeviceTree identifies a Jetson from the content of /proc/device-tree/compatible. A module on
+// an unknown carrier board gives its architecture alone. It reports false for any other machine.
+//
+// The model string is no use: some Orin Nanos call themselves an Orin NX.
+func FromDeviceTree(compatible string) (Device, bool) {
+	entries := strings.Split(strings.ReplaceAll(compatible, "nvidia,", ""), "\x00")
+	chip := slices.IndexFunc(entries, func(entry string) bool { return tegraChips[entry] != 0 })
+	if chip < 0 {
+		return Device{}, false
+	}
+	cc := tegraChips[entries[chip]]
+	d := Generic(*findArch(cc))
+	// A module's part number says more than a board's name, and a longer one more than its prefix.
+	var best int
+	for _, p := range products() {
+		for _, board := range p.Boards {
+			weight := len(board)
+			if board[0] == 'p' {
+				weight += 100
+			}
+			if p.CC == cc && weight > best && slices.ContainsFunc(entries, func(entry string) bool { return strings.Contains(entry, board) }) {
+				d, best = p.device(), weight
+			}
+		}
+	}
+	return d, true
+}

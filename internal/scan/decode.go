@@ -1,0 +1,191 @@
+package scan
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/launchfit/launchfit/internal/blob"
+	"github.com/launchfit/launchfit/internal/code"
+	"github.com/launchfit/launchfit/internal/cubin"
+	"github.com/launchfit/launchfit/internal/fatbin"
+	"github.com/launchfit/launchfit/internal/parallel"
+	"github.com/launchfit/launchfit/internal/ptx"
+)
+
+// A unit is a module whose images are yet to be decoded: a fat binary's entries, or a file that is one image.
+type unit struct {
+	module     code.Module
+	entries    []fatbin.Entry
+	standalone *blob.Blob
+}
+
+// A task is one image to decode.
+type task struct {
+	*unit
+	index int
+}
+
+var (
+	// inFlight bounds the decompressed bytes that all workers hold at once.
+	inFlight = semaphore.NewWeighted(fatbin.MaxImageSize)
+	decoders = make(chan *fatbin.Decoder, runtime.GOMAXPROCS(0))
+)
+
+// withDecoder lends a decoder for an image of size bytes.
+func withDecoder(size uint64, use func(*fatbin.Decoder) error) error {
+	const keep = 64 << 20
+	if err := inFlight.Acquire(context.Background(), int64(size)); err != nil {
+		return err
+	}
+	defer inFlight.Release(int64(size))
+	d := new(fatbin.Decoder)
+	select {
+	case d = <-decoders:
+	default:
+	}
+	err := use(d)
+	d.Shrink(keep)
+	select {
+	case decoders <- d:
+	default:
+	}
+	return err
+}
+
+func (s *scanner) decodePending() error {
+	var tasks []task
+	for _, u := range s.pending {
+		for _, index := range s.wanted(u) {
+			tasks = append(tasks, task{u, index})
+		}
+	}
+	var mu sync.Mutex
+	warnings := make([]string, len(tasks))
+	err := parallel.For(len(tasks), func(i int) error {
+		t := tasks[i]
+		image, warning, err := s.decode(t)
+		if warnings[i] = warning; err != nil || warning != "" {
+			return err
+		}
+		t.module.Images[t.index] = image
+		mu.Lock()
+		defer mu.Unlock()
+		if s.kernels += len(image.Kernels); s.kernels > MaxKernels {
+			return fmt.Errorf("%s: the input has more than the limit of %d kernels; name devices with -d to read fewer", t.module.Source, MaxKernels)
+		}
+		return nil
+	})
+	for _, u := range s.pending {
+		s.Modules = append(s.Modules, u.module)
+	}
+	s.pending, s.Warnings = nil, append(s.Warnings, slices.DeleteFunc(warnings, func(w string) bool { return w == "" })...)
+	return err
+}
+
+// wanted returns the images of a unit that must be decompressed.
+func (s *scanner) wanted(u *unit) []int {
+	// A module with no code at all stays well below this, even with debug information.
+	const mayBeEmpty = 16 << 10
+	if u.standalone != nil {
+		return []int{0}
+	}
+	want := make([]bool, len(u.entries))
+	smallest, namesToolkit := 0, false
+	for i, e := range u.entries {
+		want[i] = len(s.Devices) == 0 && !s.ImagesOnly && (e.Target.PTX || !u.module.Spare)
+		namesToolkit = namesToolkit || e.Toolkit.Known()
+		if other := u.entries[smallest]; other.Target.PTX && !e.Target.PTX || other.Target.PTX == e.Target.PTX && e.Size < other.Size {
+			smallest = i
+		}
+	}
+	targets := u.module.Targets()
+	for i := range s.Devices {
+		d := &s.Devices[i]
+		switch chosen := d.Choose(targets).Index; {
+		case chosen < 0:
+			// The names of its kernels tell which launches this module takes down.
+			want[smallest] = want[smallest] || !s.ImagesOnly && !u.module.Spare
+		case u.module.Spare && !u.entries[chosen].Target.PTX:
+		case !s.ImagesOnly, d.CUDA.Known() && !namesToolkit:
+			want[chosen] = true
+		}
+	}
+	if u.entries[smallest].Size <= mayBeEmpty && !slices.Contains(want, true) {
+		want[smallest] = true
+	}
+	var indexes []int
+	for i := range want {
+		if want[i] {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// decode reads one image. PTX inside a fat binary that cannot be read costs a warning only, since
+// its header has said what it is for.
+func (s *scanner) decode(t task) (image code.Image, warning string, err error) {
+	if b := t.standalone; b != nil {
+		if b.Size > fatbin.MaxImageSize {
+			return image, "", b.Errorf(0, "the file is over the limit of %d MiB for one image", fatbin.MaxImageSize>>20)
+		}
+		err = withDecoder(b.Size, func(*fatbin.Decoder) error {
+			data, err := b.ReadAll(new([]byte))
+			if err == nil {
+				image, err = s.parse(t, blob.Of(b.Name, data), !cubin.Is(data))
+			}
+			return err
+		})
+		return image, "", err
+	}
+	e := &t.entries[t.index]
+	err = withDecoder(e.Size, func(d *fatbin.Decoder) error {
+		content, err := d.Decode(e)
+		if err != nil {
+			return err
+		}
+		if image, err = s.parse(t, content, e.Target.PTX); err != nil && e.Target.PTX {
+			warning, err = fmt.Sprintf("%v; its kernels are not listed", err), nil
+		}
+		return err
+	})
+	// The driver goes by the header, which alone marks every family target.
+	if image.Target = e.Target; e.Toolkit.Known() {
+		image.Toolkit = e.Toolkit
+	}
+	for _, k := range image.Kernels {
+		k.Target = e.Target
+	}
+	return image, warning, err
+}
+
+func (s *scanner) parse(t task, content blob.Blob, isPTX bool) (image code.Image, err error) {
+	if isPTX {
+		image, err = s.parsePTX(content)
+	} else {
+		image, err = cubin.Read(content)
+	}
+	for _, k := range image.Kernels {
+		if k.Source = t.module.Source; isPTX && t.module.Relocatable {
+			k.StaticSmem.Max = max(k.StaticSmem.Max, code.AnyStaticSmem.Max)
+		}
+	}
+	return image, err
+}
+
+func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {
+	text, err := content.ReadAll(nil)
+	if err != nil {
+		return code.Image{}, err
+	}
+	m, err := ptx.Parse(text)
+	if err != nil {
+		return code.Image{}, fmt.Errorf("%s: %w", content.Name, err)
+	}
+	return m.Code(), nil
+}
