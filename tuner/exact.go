@@ -33,6 +33,9 @@ func (c *Config) ExactLaunches(p *input.Program, l *input.Loaded) ([]ExactLaunch
 			if !ok {
 				continue
 			}
+			if m.leader != nil && m.leader.exact && m.leader.exactBlock() != block {
+				return nil, m.source.Get("same_block_as").Errorf("the blocks differ: %s and %s", block, m.leader.exactBlock())
+			}
 			sh, refusal, err := m.shapeOf(block, new(variables))
 			if err != nil {
 				return nil, err

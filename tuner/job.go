@@ -3,6 +3,7 @@ package tuner
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/launchfit/launchfit/internal/symbol"
 	"github.com/launchfit/launchfit/occupancy"
@@ -36,7 +37,30 @@ func (c *Config) bind(p *input.Program) (*input.Program, []member, error) {
 			}
 		}
 	}
+	spareExactKernels(members)
+	followed := map[*rule]bool{}
+	for _, m := range members {
+		followed[m.leader] = true
+	}
+	members = slices.DeleteFunc(members, func(m member) bool { return m.statesBoundsOnly() && !followed[m.rule] })
 	return p.WithLaunchBounds(bounds), members, nil
+}
+
+// spareExactKernels takes kernels whose block a rule fixes out of the wildcard rules that do not.
+func spareExactKernels(members []member) {
+	fixed := map[string]bool{}
+	for _, m := range members {
+		for _, s := range m.symbols {
+			fixed[s] = fixed[s] || m.exact
+		}
+	}
+	for i, m := range members {
+		if !m.exact && strings.Contains(m.match, "*") {
+			if free := slices.DeleteFunc(slices.Clone(m.symbols), func(s string) bool { return fixed[s] }); len(free) > 0 {
+				members[i].symbols = free
+			}
+		}
+	}
 }
 
 // ruleJobs groups members that same_block_as ties together, directly or through others.

@@ -80,6 +80,7 @@ func parseRule(name string, v tomlfile.Value) (*rule, error) {
 		r.problem, r.rank = read.dim(problem, maxProblem)
 	}
 	read.block(r, v.Get("block"))
+	r.fixIfSingle()
 	if smem := v.Get("dynamic_smem"); smem.Exists() {
 		r.dynamicSmem = read.size(smem, 0)
 	}
@@ -170,6 +171,26 @@ func (read *ruleReader) condition(v tomlfile.Value, hasProblem bool) *expr.Expr 
 		read.Keep(v.Errorf("%q: the rule has no problem to refer to", e))
 	}
 	return e
+}
+
+// fixIfSingle makes a rule exact if its table of axes leaves one block.
+func (r *rule) fixIfSingle() {
+	fixed := r.axes
+	for axis, values := range fixed {
+		laterGiven := slices.ContainsFunc(r.axes[axis:], func(v []int64) bool { return v != nil })
+		if values == nil && axis > 0 && axis >= r.rank && !laterGiven && !r.source.Get("same_block_as").Exists() {
+			fixed[axis] = []int64{1}
+		} else if len(values) != 1 {
+			return
+		}
+	}
+	r.axes, r.exact = fixed, true
+}
+
+// statesBoundsOnly reports whether the rule only adds what a log hides, and says nothing of blocks.
+func (r *rule) statesBoundsOnly() bool {
+	keys, _ := r.source.Keys() // The rule is a table.
+	return r.launchBounds != occupancy.NotShown && !slices.ContainsFunc(keys, func(key string) bool { return key != "match" && key != "launch_bounds" })
 }
 
 // exactBlock returns the block of an exact rule.

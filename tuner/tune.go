@@ -106,6 +106,12 @@ func (t *tuning) run(j job, out *outcome) error {
 			}
 		}
 	}
+	for _, m := range j {
+		if m.exact && m.tile == nil && m.rank > 0 && m.exactBlock().Rank() > m.rank {
+			out.warnings = append(out.warnings, fmt.Sprintf("the rule %s has a %d-D problem and a block of %s, whose other axes cover none of it; if they should, set tile",
+				m.name, m.rank, m.exactBlock()))
+		}
+	}
 	out.picks = make([]Pick, 0, len(sites))
 	if j[0].assumed && symbol.IsLibrary(j[0].name) {
 		for i := range sites {

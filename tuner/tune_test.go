@@ -212,3 +212,12 @@ func FuzzConfig(f *testing.F) {
 		}
 	})
 }
+
+func TestRulesThatSayNothingOfAKernelsBlockGiveItNone(t *testing.T) {
+	kernels := []occupancy.Kernel{kernel("fixed", 53, 16), kernel("free", 53, 16), kernel("bounded", 53, 16)}
+	kernels[2].LaunchBounds = occupancy.NotShown
+	r := testenv.Must(tune(kernels, "[kernel.all]\nmatch = 'f*'\nproblem = [999]\n[kernel.fixed]\nblock = {x = 16, y = 16}\n[kernel.bounded]\nlaunch_bounds = 64", lookup("nano")))
+	if all, bounded := r.Picks[0], r.Picks[2]; len(all.Kernels) != 1 || all.Kernels[0].Symbol != "free" || bounded.Basis != tuner.Assumed || bounded.MaxThreads != 64 {
+		t.Errorf("%+v", r)
+	}
+}

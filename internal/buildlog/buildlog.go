@@ -17,7 +17,7 @@ import (
 )
 
 // HiddenBounds is the assumption of every kernel that is read from text.
-const HiddenBounds = "A log does not show launch bounds, so kernels are taken to have none; pass the binary, or set launch_bounds in a rule."
+const HiddenBounds = "A log does not show launch bounds, nor always a device link to come, so kernels are taken to have neither; pass the binary, or set launch_bounds in a rule."
 
 // MaxKernels is the most kernels, counted once per architecture, that one log may report.
 const MaxKernels = 1 << 20
@@ -75,9 +75,9 @@ func (r *reader) readRemark(number int, line string) {
 	const mostErrors = 10
 	switch {
 	case strings.Contains(line, "final resource allocation is not done"):
-		r.compiler.separate = true
+		r.compiler.noteSeparate()
 	case strings.Contains(line, "nvcc") && separateFlag.MatchString(line):
-		r.compiler.separate = true
+		r.compiler.noteSeparate()
 	case strings.Contains(line, "Stack size for entry function"):
 		r.compiler.markStackUnknown(line)
 	case strings.Contains(line, "Cuda compilation") || strings.Contains(line, "CUDA compiler"):
@@ -119,7 +119,7 @@ func (r *reader) whyNoFigures() string {
 	case len(r.warnings) > 0:
 		_, message, _ := strings.Cut(r.warnings[0], ": the build failed: ")
 		return "no resource usage, and the build failed: " + message
-	case r.compiler.separate:
+	case r.compiler.separateAt >= 0:
 		return "no resource usage: with separate compilation (-dc, -rdc=true) it is known only at the device link; " +
 			"add --resource-usage to the link step (nvcc -dlink), or pass the linked executable or library instead"
 	case len(r.dump.sections) > 0:

@@ -12,14 +12,16 @@ import (
 type compilerOutput struct {
 	records []*record
 	streams map[streamKey]*stream
-	// separate says that the log shows separate compilation somewhere.
-	separate     bool
+	// separateAt is the number of records before the last sign of separate compilation, or -1.
+	separateAt int
+	// unit describes the translation unit that ptxas is reporting on.
+	unit         struct{ kernels, functions bool }
 	unknownStack map[string]bool
 	targets      map[string]devices.Target
 }
 
 func newCompilerOutput() compilerOutput {
-	return compilerOutput{streams: map[streamKey]*stream{}, unknownStack: map[string]bool{}, targets: map[string]devices.Target{}}
+	return compilerOutput{separateAt: -1, streams: map[streamKey]*stream{}, unknownStack: map[string]bool{}, targets: map[string]devices.Target{}}
 }
 
 // A record is one report of a kernel.
@@ -52,6 +54,10 @@ func (c *compilerOutput) readLine(line string) (bool, error) {
 		c.readProperties(prefix, strings.TrimSpace(rest))
 		return true, nil
 	}
+	if strings.Contains(line, " bytes gmem") {
+		c.endUnit()
+		return true, nil
+	}
 	if strings.Contains(line, " bytes stack frame,") {
 		return true, c.readStack(line)
 	}
@@ -63,6 +69,16 @@ func (c *compilerOutput) readLine(line string) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+func (c *compilerOutput) noteSeparate() { c.separateAt = len(c.records) }
+
+// endUnit notes a unit with device functions and no kernel, which only separate compilation keeps.
+func (c *compilerOutput) endUnit() {
+	if c.unit.functions && !c.unit.kernels {
+		c.noteSeparate()
+	}
+	c.unit.kernels, c.unit.functions = false, false
 }
 
 // fromTool reports whether the text before "sed N registers" is a tool's and not prose.
@@ -91,6 +107,9 @@ func (c *compilerOutput) stream(prefix, rest string, linker bool) *stream {
 func (c *compilerOutput) add(symbol string, target devices.Target, linked bool) *record {
 	r := &record{newKernel(symbol, target), linked}
 	r.loseFigures()
+	if c.unit.kernels = true; !linked && strings.HasPrefix(symbol, "__nv_static_") {
+		c.noteSeparate()
+	}
 	c.records = append(c.records, r)
 	return r
 }
@@ -133,7 +152,10 @@ func (c *compilerOutput) readProperties(prefix, rest string) {
 		if at := strings.Index(rest, " ["); at >= 0 && strings.HasSuffix(rest, "proj]") {
 			rest = rest[:at] // MSBuild names the project.
 		}
-		c.stream(prefix, rest, false).describe(rest)
+		s := c.stream(prefix, rest, false)
+		s.describe(rest)
+		// In a mixed log, a kernel may have been announced before this unit began.
+		c.unit.functions, c.unit.kernels = true, c.unit.kernels || s.stray == ""
 		return
 	}
 	s := c.stream(prefix, rest, true)

@@ -136,6 +136,7 @@ func (d *dumpOutput) readFigures(line string) error {
 			return err
 		case label == "REG":
 			k.Registers = occupancy.Exactly(n)
+		case label == "SHARED" && strings.HasSuffix(line, field): // The line is cut, perhaps inside the number.
 		case label == "SHARED":
 			k.StaticSmem = occupancy.Exactly(n)
 		default:

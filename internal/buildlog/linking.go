@@ -2,7 +2,6 @@ package buildlog
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/code"
@@ -36,68 +35,64 @@ func (r *record) place() place { return place{r.Symbol, r.Target.CC} }
 
 // preferLinked returns the kernels with each ptxas report replaced by the linker's, where there is one.
 func (c *compilerOutput) preferLinked() []*occupancy.Kernel {
-	compiled, linked := map[place]*record{}, map[place]*record{}
-	if slices.ContainsFunc(c.records, func(r *record) bool { return r.linked }) {
-		c.nameLinkTargets()
-		for _, r := range c.records {
-			if r.linked {
-				linked[r.place()] = r
-			} else {
-				compiled[r.place()] = r
-			}
+	c.endUnit()
+	lastLink := -1
+	for i, r := range c.records {
+		if r.linked {
+			lastLink = i
 		}
 	}
+	linked := map[place]*record{}
+	if lastLink >= 0 {
+		linked = c.completeLinks()
+	}
 	var kernels []*occupancy.Kernel
-	for _, r := range c.records {
-		switch final := linked[r.place()]; {
-		case r.linked:
-			r.completeFrom(compiled[r.place()])
-		// Linking never lowers registers, so a higher count is a twin's, compiled as a whole program.
-		case final != nil && r.Registers.Min <= final.Registers.Max:
+	for i, r := range c.records {
+		if r.Kernel == nil {
 			continue
-		case r.Stage != occupancy.Final:
-		case len(linked) > 0:
-			code.Assume(r.Kernel, notInLink)
-		case c.separate || strings.HasPrefix(r.Symbol, "__nv_static_"):
+		}
+		switch final := linked[r.place()]; {
+		case !r.linked && final != nil && code.CouldLinkTo(r.Kernel, final.Kernel):
+			continue
+		case r.linked, r.Stage != occupancy.Final:
+		case i > lastLink && c.separateAt > lastLink:
 			code.MarkUnlinked(r.Kernel)
+		case lastLink >= 0:
+			code.Assume(r.Kernel, notInLink)
 		}
 		kernels = append(kernels, r.Kernel)
 	}
 	return kernels
 }
 
-// nameLinkTargets finds the architecture of links for one target, which nvlink does not name.
-func (c *compilerOutput) nameLinkTargets() {
-	all := map[devices.CC]bool{}
+// completeLinks pairs the linker's reports with ptxas's, and returns them. A report that cannot be
+// placed loses its kernel.
+func (c *compilerOutput) completeLinks() map[place]*record {
+	compiled, linked := map[place]*record{}, map[place]*record{}
 	pending := map[string][]*record{} // What ptxas has compiled since a symbol's last link.
-	var only devices.CC
 	for _, r := range c.records {
-		if r.Target.CC != 0 {
-			all[r.Target.CC], only = true, r.Target.CC
-		}
-	}
-	c.records = slices.DeleteFunc(c.records, func(r *record) (drop bool) {
 		before := pending[r.Symbol]
 		if !r.linked {
-			pending[r.Symbol] = append(before, r)
-			return false
+			pending[r.Symbol], compiled[r.place()] = append(before, r), r
+			continue
 		}
 		delete(pending, r.Symbol)
-		switch {
-		case r.Target.CC != 0:
-		case len(all) == 1:
-			r.Target.CC = only
-		case slices.ContainsFunc(before, func(b *record) bool { return b.Target.CC != before[0].Target.CC }):
-			// The figures could be for any of these targets. All that is sure is that they were not final.
-			for _, b := range before {
-				code.MarkUnlinked(b.Kernel)
+		// nvlink does not name the target of a link for only one.
+		if r.Target.CC == 0 && len(before) > 0 {
+			if slices.ContainsFunc(before, func(b *record) bool { return b.Target.CC != before[0].Target.CC }) {
+				// The figures could be for any of these. All that is sure is that they were not final.
+				for _, b := range before {
+					code.MarkUnlinked(b.Kernel)
+				}
+				r.Kernel = nil
+				continue
 			}
-			return true
-		case len(before) > 0:
 			r.Target = before[0].Target
 		}
-		return false
-	})
+		r.completeFrom(compiled[r.place()])
+		linked[r.place()] = r
+	}
+	return linked
 }
 
 // completeFrom finishes a linker's report with what only ptxas tells. compiled may be nil.

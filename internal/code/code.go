@@ -92,3 +92,9 @@ func (m *Module) Toolkit() devices.Version {
 	}
 	return newest
 }
+
+// CouldLinkTo reports whether linked may be what the device link made of compiled. A link never
+// lowers a figure, so otherwise the two are twins.
+func CouldLinkTo(compiled, linked *occupancy.Kernel) bool {
+	return compiled.Registers.Min <= linked.Registers.Max && compiled.StaticSmem.Min <= linked.StaticSmem.Max
+}

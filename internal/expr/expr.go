@@ -89,7 +89,11 @@ func (c *compiler) compile(node ast.Expr) (eval evaluator, isCondition bool, err
 	case *ast.ParenExpr:
 		return c.compile(n.X)
 	case *ast.BasicLit:
-		value, err := strconv.ParseInt(n.Value, 0, 64)
+		base := 10 // A leading zero does not make a number octal.
+		if strings.HasPrefix(n.Value, "0x") || strings.Contains(n.Value, "_") {
+			base = 0
+		}
+		value, err := strconv.ParseInt(n.Value, base, 64)
 		if errors.Is(err, strconv.ErrRange) {
 			return nil, false, fmt.Errorf("%s overflows 64 bits", n.Value)
 		} else if err != nil {

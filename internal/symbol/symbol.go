@@ -4,6 +4,7 @@ package symbol
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -13,8 +14,8 @@ import (
 const maxLengthLog2 = 16
 
 var (
-	// Separate compilation puts a file's hash before the symbol of a static kernel.
-	staticPrefix = regexp.MustCompile(`^__nv_static_\d+_.*?_(_Z.*)$`)
+	// Separate compilation puts a file's identifier, after its length, before the symbol of a static kernel.
+	staticPrefix = regexp.MustCompile(`^__nv_static_(\d+)_(.*)`)
 	// A forum's markup eats the leading underscore.
 	lostUnderscore = regexp.MustCompile(`^Z[N\d]`)
 )
@@ -23,7 +24,7 @@ var (
 func Signature(symbol string) string {
 	mangled := symbol
 	if strings.HasPrefix(symbol, "__nv_static_") {
-		mangled = staticPrefix.ReplaceAllString(symbol, "$1")
+		mangled = withoutStaticPrefix(symbol)
 	} else if strings.HasPrefix(symbol, "Z") && lostUnderscore.MatchString(symbol) {
 		mangled = "_" + symbol
 	}
@@ -35,6 +36,15 @@ func Signature(symbol string) string {
 		return symbol
 	}
 	return signature
+}
+
+func withoutStaticPrefix(symbol string) string {
+	if m := staticPrefix.FindStringSubmatch(symbol); m != nil {
+		if length, err := strconv.Atoi(m[1]); err == nil && length < len(m[2]) {
+			return m[2][length+1:]
+		}
+	}
+	return symbol
 }
 
 // Name returns a signature without its return type and parameters: "img::blur<float, 3>".

@@ -7,7 +7,8 @@ import (
 
 func TestName(t *testing.T) {
 	for symbol, want := range map[string]string{
-		"_ZN3img4foldIfLi3EEEvPT_": "img::fold<float, 3>", "plain_c": "plain_c", "Z4blurPfi": "blur", "_Zbroken": "_Zbroken",
+		"_ZN3img4foldIfLi3EEEvPT_": "img::fold<float, 3>", "plain_c": "plain_c", "__nv_static_22__b07937d0_4_t_cu__Z1fv__Z4kernPf": "kern",
+		"Z4blurPfi": "blur", "_Zbroken": "_Zbroken",
 		"__nv_static_25__d53ff097_4_b_cu_41892e9d__Z4kernPf": "kern", "void fold<float, 4>(float*, void (*)(int))": "fold<float, 4>",
 	} {
 		if got := Name(Signature(symbol)); got != want {

@@ -145,6 +145,10 @@ func (l *Loaded) load(m *code.Module, choice devices.Choice) {
 			}
 			k = new(*k)
 			k.Assumptions = combined
+			if k.Target.CC == 0 {
+				// Whether the figure counts the reserved memory depends on the architecture too.
+				k.StaticSmem.Min = code.OwnSmem(k.StaticSmem.Min, l.Device.CC)
+			}
 			if own != "" {
 				code.Assume(k, own)
 			}

@@ -65,24 +65,25 @@ func (p *Program) dropSuperseded() {
 		symbol string
 		cc     devices.CC
 	}
-	linked := map[place]int{} // The most registers of a linked kernel.
+	linked := map[place][]*occupancy.Kernel{}
 	for k := range p.kernels() {
 		if k.Stage == occupancy.Unlinked {
-			linked[place{k.Symbol, k.Target.CC}] = -1
+			linked[place{k.Symbol, k.Target.CC}] = nil
 		}
 	}
 	if len(linked) == 0 {
 		return
 	}
 	for k := range p.kernels() {
-		if most, ok := linked[place{k.Symbol, k.Target.CC}]; ok && k.Stage == occupancy.Final {
-			linked[place{k.Symbol, k.Target.CC}] = max(most, k.Registers.Max)
+		if others, ok := linked[place{k.Symbol, k.Target.CC}]; ok && k.Stage == occupancy.Final {
+			linked[place{k.Symbol, k.Target.CC}] = append(others, k)
 		}
 	}
 	for _, m := range p.modules {
 		for i := range m.Images {
 			m.Images[i].Kernels = slices.DeleteFunc(m.Images[i].Kernels, func(k *occupancy.Kernel) bool {
-				return k.Stage == occupancy.Unlinked && linked[place{k.Symbol, k.Target.CC}] >= k.Registers.Min
+				return k.Stage == occupancy.Unlinked &&
+					slices.ContainsFunc(linked[place{k.Symbol, k.Target.CC}], func(final *occupancy.Kernel) bool { return code.CouldLinkTo(k, final) })
 			})
 		}
 	}

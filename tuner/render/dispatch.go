@@ -27,6 +27,21 @@ const dispatchManual = `//
 // Outside nvcc, include <cuda_runtime.h> before this file to get launch.
 `
 
+// deviceMacros make host code that uses a constant of one GPU warn. nvcc hides kernels' bodies from
+// the host compiler, so those do not.
+const deviceMacros = `
+#if defined(__CUDA_ARCH__)
+#define %[1]s __CUDA_ARCH__
+#define %[2]s
+#elif defined(_MSC_VER)
+#define %[1]s 0
+#define %[2]s __declspec(deprecated("this differs between GPUs: in host code, use launch()"))
+#else
+#define %[1]s 0
+#define %[2]s __attribute__((deprecated("this differs between GPUs: in host code, use launch()")))
+#endif
+`
+
 // A choice is an architecture's pick, and the values of __CUDA_ARCH__ / 10 that select it.
 type choice struct {
 	namespace string
@@ -84,7 +99,7 @@ func (h *header) writeDispatch() {
 		for _, a := range h.archs {
 			h.printf("#include %q\n", HeaderName(a.cc))
 		}
-		h.printf("\n#if defined(__CUDA_ARCH__)\n#define %s __CUDA_ARCH__\n#else\n#define %[1]s 0\n#endif\n", h.macro("ARCH"))
+		h.printf(deviceMacros, h.macro("ARCH"), h.macro("DEVICE_ONLY"))
 		h.printf("\n#if defined(__CUDACC__) || defined(CUDART_VERSION)\n#define %s\n\n#include <vector>\n\n", h.macro("RUNTIME"))
 		h.inNamespace(func() { h.WriteString(dispatchHelpers) })
 		h.printf("\n#endif\n\n")
@@ -106,31 +121,29 @@ func (h *header) writeDispatch() {
 func (h *header) writeDeviceConstants(choices []choice) {
 	fallback := choices[len(choices)-1]
 	constants := constantsOf(fallback.pick)
-	agree := true
+	differs := map[string]bool{}
 	for _, c := range choices {
 		theirs := constantsOf(c.pick)
-		agree = agree && slices.Equal(theirs, constants)
 		constants = slices.DeleteFunc(constants, func(ours constant) bool {
+			differs[ours.name] = differs[ours.name] || !slices.Contains(theirs, ours)
 			return !slices.ContainsFunc(theirs, func(other constant) bool { return other.name == ours.name })
 		})
 	}
-	if agree {
-		h.printf("namespace chosen = %s;\n", fallback.namespace)
-	} else {
-		// A host compiler gets no constants that differ between GPUs, so it cannot use a wrong one.
-		h.printf("#if defined(__CUDACC__) || defined(__CUDA_ARCH__)\n")
+	if slices.ContainsFunc(constants, func(c constant) bool { return differs[c.name] }) {
 		directive := "#if"
 		for _, c := range choices[:len(choices)-1] {
 			h.printf("%s %s\nnamespace chosen = %s;\n", directive, c.anyOf(h.macro("ARCH")+" == %d0", " || "), c.namespace)
 			directive = "#elif"
 		}
 		h.printf("#else\nnamespace chosen = %s;\n#endif\n", fallback.namespace)
+	} else {
+		h.printf("namespace chosen = %s;\n", fallback.namespace)
 	}
 	for _, c := range constants {
-		h.printf("using chosen::%s;\n", c.name)
-	}
-	if !agree {
-		h.WriteString("#endif\n")
+		if differs[c.name] {
+			h.WriteString(h.macro("DEVICE_ONLY") + " ")
+		}
+		h.printf("constexpr int %s = chosen::%[1]s;\n", c.name)
 	}
 }
 

@@ -153,3 +153,11 @@ func TestAResultWithFailuresIsNotRendered(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func TestHostCodeIsWarnedOffConstantsThatDiffer(t *testing.T) {
+	dir := headerDir(t)
+	testenv.Write(t, dir, "host.cu", "#include \"launch_config.h\"\nint x() { return launchfit::blur::block_x; }\nint y() { return launchfit::blur::block_y; }")
+	if out := testenv.Nvcc(t, dir, "-arch=sm_86", "-c", "host.cu"); !strings.Contains(out, "host.cu:3") || strings.Contains(out, "host.cu:2") {
+		t.Errorf("nvcc says:\n%s", out)
+	}
+}
