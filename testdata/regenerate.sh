@@ -24,3 +24,10 @@ compile --resource-usage -arch=sm_53 -dlink "$work/caller.o" "$work/callee.o" -o
 for size in 8 60; do
   compile --resource-usage $(cubins 53) -DSIZE=$size -DRUN=run$size -c kernels/twin.cu -o "$work/twin.o"
 done 2>logs/twins.log
+
+zoo=(-fatbin $(cubins 53 86 90) -gencode=arch=compute_90,code=compute_90 kernels/zoo.cu)
+compile "${zoo[@]}" -Xfatbin=-compress-all -o binaries/zoo-lz4.fatbin
+compile "${zoo[@]}" -Xfatbin=-compress-all --compress-mode=size -o binaries/zoo-zstd.fatbin
+compile -cubin -arch=sm_53 kernels/zoo.cu -o binaries/zoo-sm53.cubin
+compile -cubin -arch=sm_120a kernels/clusters.cu -o binaries/clusters-sm120a.cubin
+compile -ptx -arch=sm_90 kernels/clusters.cu -o binaries/clusters.ptx

@@ -76,15 +76,19 @@ func ParseConfig(file, text string) (*Config, error) {
 	return c, nil
 }
 
-// Devices returns the devices that the config names. Device files are found relative to the config.
-func (c *Config) Devices() ([]devices.Device, error) {
+// HasRules reports whether the config has any rule.
+func (c *Config) HasRules() bool { return len(c.rules) > 0 }
+
+// Devices returns the devices that the config names, as resolve finds them from the config's folder.
+// [devices.Resolve] is the usual one.
+func (c *Config) Devices(resolve func(name, dir string) ([]devices.Device, error)) ([]devices.Device, error) {
 	var all []devices.Device
 	for _, item := range c.devices.List() {
 		name, err := item.Text()
 		if err != nil {
 			return nil, err
 		}
-		found, err := devices.Resolve(name, c.dir)
+		found, err := resolve(name, c.dir)
 		if err != nil {
 			return nil, item.Errorf("%w", err)
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -9,13 +10,14 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner"
 )
 
 type checkCommand struct {
 	*console
 	projectFlags
-	launchesPath  string
-	strict, quiet bool
+	launchesPath, builtForList string
+	strict, quiet              bool
 }
 
 // A checkedDevice is one device's part of the report.
@@ -38,30 +40,34 @@ func newCheckCommand(c *console) *cobra.Command {
 		Use:   "check [INPUT...]",
 		Short: "Say whether the code loads, and whether its launches succeed",
 		Long: `Say whether the code loads on each device, and whether its launches succeed there. The launches
-are those of --launches, or else the exact blocks of the config.`,
-		Example: `  launchfit check build.log -d jetson-nano --launches launches.csv
-  launchfit check build.log -d jetson-nano --config launchfit.toml`,
-		Args: needInput,
+are those of --launches, or else the exact blocks of the config.
+
+To say what loads, an architecture list is enough: give --built-for, or a log with the build's
+command lines or settings.`,
+		Example: `  launchfit check libapp.so -d jetson-nano -d agx-orin
+  launchfit check build.log -d jetson-nano --launches launches.csv
+  launchfit check --built-for "-DCUDA_ARCH_BIN=7.2" -d agx-orin`,
 		RunE: func(_ *cobra.Command, args []string) error { return k.run(args) },
 	}
 	k.addProjectFlags(cmd)
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&k.launchesPath, "launches", "", "a CSV `FILE` of launches, with the columns kernel and block_x at least")
+	flags.StringVar(&k.builtForList, "built-for", "", "an architecture `LIST` or a pasted command line, in place of an input")
 	flags.BoolVar(&k.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&k.quiet, "quiet", "q", false, "print only what fails or may fail")
 	return cmd
 }
 
 func (k *checkCommand) run(paths []string) error {
-	if k.launchesPath == "-" && slices.Contains(paths, "-") {
+	switch {
+	case k.launchesPath == "-" && slices.Contains(paths, "-"):
 		return errors.New("standard input cannot be both an input and the launches")
+	case k.builtForList != "" && len(paths) > 0:
+		return errors.New("--built-for takes the place of an input; give one or the other")
 	}
-	p, err := k.load(k.console, paths)
+	p, err := k.begin(k.console)
 	if err != nil {
-		return err
-	}
-	if p.program, err = p.config.Apply(p.program); err != nil {
 		return err
 	}
 	var listed []input.Launch
@@ -69,6 +75,9 @@ func (k *checkCommand) run(paths []string) error {
 		if listed, err = input.ReadLaunches(k.launchesPath, k.stdin); err != nil {
 			return err
 		}
+	}
+	if err := k.readProgram(p, paths, listed); err != nil {
+		return explainListError(err, p.devices)
 	}
 	checked := make([]checkedDevice, len(p.devices))
 	for i, d := range p.devices {
@@ -79,7 +88,45 @@ func (k *checkCommand) run(paths []string) error {
 	if err := k.report(checked); err != nil {
 		return err
 	}
-	return k.judge(checked)
+	return k.judge(p, checked)
+}
+
+func (k *checkCommand) readProgram(p *project, paths []string, listed []input.Launch) error {
+	var (
+		program *input.Program
+		err     error
+	)
+	switch {
+	case k.builtForList != "":
+		program, err = input.BuiltFor(k.builtForList, p.cuda)
+	case len(paths) == 0:
+		err = errors.New("no input was given; pass a build log or a binary, or give --built-for")
+	default:
+		opts := p.readOptions(k.console)
+		opts.AllowLists, opts.ImagesOnly = listed == nil, listed == nil && !p.config.HasRules()
+		program, err = input.Read(paths, opts)
+	}
+	if err != nil {
+		return err
+	}
+	if p.config.HasRules() && len(program.Kernels()) == 0 {
+		k.warn("the input lists no kernels, so the config's rules are not checked")
+		p.config = &tuner.Config{}
+	}
+	if program, err = p.config.Apply(program); err != nil {
+		return err
+	}
+	return k.adopt(k.console, p, program)
+}
+
+// explainListError adds what the list should have said, since a wrong number is often a guess at that.
+func explainListError(err error, targets []devices.Device) error {
+	if _, ok := errors.AsType[*input.ListError](err); ok {
+		for _, d := range targets {
+			err = fmt.Errorf("%w\n  for %s, %s", err, d, d.Remedy(nil, devices.Version{}))
+		}
+	}
+	return err
 }
 
 func checkDevice(p *project, d devices.Device, listed []input.Launch) (checkedDevice, error) {
@@ -100,8 +147,8 @@ func checkDevice(p *project, d devices.Device, listed []input.Launch) (checkedDe
 	return c, err
 }
 
-func (k *checkCommand) judge(checked []checkedDevice) error {
-	doubt := false
+func (k *checkCommand) judge(p *project, checked []checkedDevice) error {
+	doubt := len(p.program.Warnings()) > 0
 	for _, c := range checked {
 		if c.Missing > 0 {
 			return failure("")

@@ -35,6 +35,11 @@ func (k *checkCommand) report(checked []checkedDevice) error {
 			k.printDevice(c, i > 0 && len(c.launches) > 0)
 		}
 	}
+	for _, c := range checked {
+		if c.Verdict < devices.LoadUnknown {
+			k.assume(c.Assumptions...)
+		}
+	}
 	for _, l := range launches {
 		k.assume(l.Assumptions...)
 	}
@@ -122,6 +127,8 @@ func loadSummary(c checkedDevice) string {
 	switch {
 	case c.Verdict == devices.LoadOK:
 		return "loads " + targets
+	case c.Verdict == devices.LoadUnknown && c.Missing == 0 && len(c.Targets) > 0:
+		return "may not load the code, and is judged as if it loads " + targets
 	case c.Verdict == devices.LoadJIT:
 		return "loads " + targets + "; the driver compiles the PTX at first use"
 	case c.Verdict == devices.LoadUnknown:

@@ -16,8 +16,8 @@ import (
 
 type devicesCommand struct {
 	*console
-	importPath  string
-	archs, toml bool
+	importPath          string
+	archs, toml, detect bool
 }
 
 func newDevicesCommand(c *console) *cobra.Command {
@@ -27,6 +27,7 @@ func newDevicesCommand(c *console) *cobra.Command {
 		Short: "List the known GPUs, or show the limits of one",
 		Example: `  launchfit devices
   launchfit devices "RTX A5000"
+  launchfit devices --detect
   deviceQuery | launchfit devices --import - > my-board.toml`,
 		ValidArgsFunction: completeDevices,
 		RunE:              func(_ *cobra.Command, args []string) error { return d.run(strings.Join(args, " ")) },
@@ -34,14 +35,18 @@ func newDevicesCommand(c *console) *cobra.Command {
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&d.archs, "archs", false, "list the architectures instead of the products")
+	flags.BoolVar(&d.detect, "detect", false, "show the GPUs of this machine")
 	flags.BoolVar(&d.toml, "toml", false, "print the device as a file that -d takes")
 	flags.StringVar(&d.importPath, "import", "", "turn deviceQuery's output in `FILE` (- for standard input) into a device file")
 	cmd.MarkFlagsMutuallyExclusive("json", "toml")
-	cmd.MarkFlagsMutuallyExclusive("archs", "import")
+	cmd.MarkFlagsMutuallyExclusive("archs", "import", "detect")
 	return cmd
 }
 
 func (d *devicesCommand) run(name string) error {
+	if d.detect && name == "" {
+		name, d.detect = "native", false
+	}
 	found, err := d.find(name)
 	switch {
 	case err != nil:
@@ -69,10 +74,10 @@ func (d *devicesCommand) run(name string) error {
 
 func (d *devicesCommand) find(name string) ([]devices.Device, error) {
 	switch {
-	case name != "" && (d.archs || d.importPath != ""):
+	case name != "" && (d.archs || d.detect || d.importPath != ""):
 		return nil, errors.New("give a name or a flag that selects devices, not both")
 	case name != "":
-		return devices.Resolve(name, "")
+		return resolve(name, "")
 	case d.importPath == "-":
 		text, err := textfile.Read("standard input", d.stdin)
 		if err != nil {
@@ -99,7 +104,7 @@ func (d *devicesCommand) printArchs(all []devices.Device) {
 	table := termtable.New(termtable.Text("ARCH"), termtable.Text("FAMILY"), termtable.Number("REGS/BLOCK"), termtable.Number("SMEM/BLOCK"),
 		termtable.Figure("THREADS/SM"), termtable.Figure("BLOCKS/SM"), termtable.Extra("TOOLKITS"))
 	for _, a := range all {
-		table.Add(a.CC, family(a), words.Number(a.RegsPerBlock), words.Number(a.SmemPerBlockOptIn), a.MaxThreadsPerSM, a.MaxBlocksPerSM, toolkits(a))
+		table.Add(a.CC, family(a), words.Number(a.RegsPerBlock), words.Number(a.SmemPerBlockOptIn), a.MaxThreadsPerSM, a.MaxBlocksPerSM, a.Toolkits())
 	}
 	d.printTable(table)
 }
@@ -109,13 +114,6 @@ func family(d devices.Device) string {
 		return d.Family + " (Tegra)"
 	}
 	return d.Family
-}
-
-func toolkits(d devices.Device) string {
-	if d.LastToolkit.Known() {
-		return fmt.Sprintf("%s to %s", d.FirstToolkit, d.LastToolkit)
-	}
-	return d.FirstToolkit.String() + " and later"
 }
 
 func (d *devicesCommand) printDevice(device devices.Device) {
@@ -128,7 +126,7 @@ func (d *devicesCommand) printDevice(device devices.Device) {
 	n := words.Number[int]
 	row(true, "compute capability", "%s, %s", device.CC.Dotted(), family(device))
 	row(true, "nvcc flag", "-gencode arch=compute_%d,code=%s", int(device.CC), device.CC)
-	row(true, "toolkits", "%s", toolkits(device))
+	row(true, "toolkits", "%s", device.Toolkits())
 	row(device.CUDA.Known(), "CUDA on the device", "%s", device.CUDA)
 	row(device.SMs > 0 && device.DefaultSMs == 0, "SMs", "%d", device.SMs)
 	row(device.DefaultSMs > 0, "SMs", "%d, of which the default power mode shows %d", device.SMs, device.DefaultSMs)

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/launchfit/launchfit/internal/atomicfile"
 	"github.com/launchfit/launchfit/occupancy/input"
@@ -46,19 +45,19 @@ func (i *initCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := input.Read(paths, input.Options{Stdin: i.stdin})
+	program, err := input.Read(paths, input.Options{Devices: targets, Stdin: i.stdin})
 	if err != nil {
 		return err
 	}
 	i.warn(program.Warnings()...)
 	text := render.Starter(program, targets, i.names)
 
-	onTerminal, redirectedThere := false, false
+	redirectedThere := false
 	if f, ok := i.stdout.(*os.File); ok {
 		info, err := f.Stat()
-		onTerminal, redirectedThere = term.IsTerminal(int(f.Fd())), err == nil && statErr == nil && os.SameFile(info, existing)
+		redirectedThere = err == nil && statErr == nil && os.SameFile(info, existing)
 	}
-	if i.outPath == "-" || !onTerminal {
+	if i.outPath == "-" || !i.onTerminal() {
 		i.printf("%s", text)
 	}
 	if i.outPath == "-" || redirectedThere {

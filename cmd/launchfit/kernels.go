@@ -42,7 +42,7 @@ func (k *kernelsCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := input.Read(paths, input.Options{Stdin: k.stdin})
+	program, err := input.Read(paths, input.Options{Devices: targets, Stdin: k.stdin})
 	if err != nil {
 		return err
 	}

@@ -58,8 +58,9 @@ func newRoot(c *console) *cobra.Command {
 		Short: "Find CUDA launch configurations that work, for GPUs that you may not own",
 		Long: `launchfit finds CUDA launch configurations that work, for GPUs that you may not own.
 
-An INPUT is a build log with nvcc --resource-usage, cuobjdump -res-usage output, or - for standard
-input. A DEVICE is a product (jetson-nano, "RTX A5000"), an architecture (sm_53) or a file.
+An INPUT is a binary (executable, library, archive, object, cubin, fat binary, PTX, wheel), a build
+log with nvcc --resource-usage, cuobjdump's output, a folder of these, or - for standard input.
+A DEVICE is a product (jetson-nano, "RTX A5000"), an architecture (sm_53), a file, or native.
 
 Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
 		Example: `  launchfit tune build.log -d jetson-nano --out generated
@@ -75,6 +76,6 @@ Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
 	})
 	root.AddCommand(
 		newTuneCommand(c), newCheckCommand(c), newKernelsCommand(c), newOccupancyCommand(c),
-		newDevicesCommand(c), newInitCommand(c), newVersionCommand(c))
+		newFlagsCommand(c), newDevicesCommand(c), newInitCommand(c), newVersionCommand(c))
 	return root
 }

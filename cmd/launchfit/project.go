@@ -31,6 +31,11 @@ type project struct {
 	config  *tuner.Config
 	program *input.Program
 	devices []devices.Device
+	cuda    devices.Version // Of --cuda.
+}
+
+func (p *project) readOptions(c *console) input.Options {
+	return input.Options{Devices: p.devices, Toolkit: p.cuda, Stdin: c.stdin}
 }
 
 func needInput(_ *cobra.Command, args []string) error {
@@ -57,9 +62,12 @@ func (f *projectFlags) begin(c *console) (*project, error) {
 		return nil, err
 	}
 	p := &project{config: config}
+	if p.cuda, err = f.version(); err != nil {
+		return nil, err
+	}
 	if len(f.names) > 0 {
 		p.devices, err = f.given(c)
-	} else if p.devices, err = config.Devices(); err == nil {
+	} else if p.devices, err = config.Devices(resolve); err == nil {
 		p.devices, err = f.adjust(c, p.devices)
 	}
 	return p, err
@@ -81,7 +89,7 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := input.Read(paths, input.Options{Stdin: c.stdin})
+	program, err := input.Read(paths, p.readOptions(c))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/testenv"
 )
 
@@ -164,6 +165,28 @@ func TestSampleLaunchReports(t *testing.T) {
 			strings.HasPrefix(r.Error, "cudaError") && l.Error != r.Error ||
 			r.MaxThreads > 0 && l.MaxThreads != r.MaxThreads || l.BlocksPerSM*r.SMs != r.Resident {
 			t.Errorf("%s: %+v", r.ID, l)
+		}
+	}
+}
+
+func TestSampleImageReports(t *testing.T) {
+	for _, r := range fieldReports(t, "image") {
+		if r.DriverCUDA != "" {
+			// A list does not say which toolkit wrote its PTX, so these go to the choice itself.
+			d := testenv.Must(devices.Lookup(r.CC))
+			d.CUDA = testenv.Must(devices.ParseVersion(r.DriverCUDA))
+			var images []devices.Image
+			for _, name := range r.BuiltFor {
+				images = append(images, devices.Image{Target: testenv.Must(devices.ParseTarget(name)), Toolkit: testenv.Must(devices.ParseVersion(r.Toolkit))})
+			}
+			if choice := d.Choose(images); cmp.Or(choice.Error, "ok") != r.Error {
+				t.Errorf("%s: %+v", r.ID, choice)
+			}
+			continue
+		}
+		image := runJSON(t, "check", "--built-for", strings.Join(r.BuiltFor, ","), "-d", r.CC, "--cuda", cmp.Or(r.Toolkit, "12.9")).Images[0]
+		if cmp.Or(image.Error, "ok") != r.Error || image.Verdict == "unknown" {
+			t.Errorf("%s: %+v", r.ID, image)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/detect"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
 
@@ -23,7 +24,7 @@ type targetFlags struct {
 
 func (t *targetFlags) addTargetFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&t.names, "device", "d", nil, "a product, an architecture or a file that describes a `DEVICE`; repeat for several")
+	flags.StringArrayVarP(&t.names, "device", "d", nil, "the `DEVICE`: a product, an architecture, a file, or native; repeat for several")
 	flags.StringVar(&t.cuda, "cuda", "", "the CUDA `VERSION` on the target (default: a Jetson's last release, else a recent one)")
 	flags.IntVar(&t.sms, "sms", 0, "the `N` SMs that the devices show under a power mode or MIG; -d NAME@N sets one device's")
 	mustRegister(cmd.RegisterFlagCompletionFunc("device", completeDevices))
@@ -67,15 +68,23 @@ func (t *targetFlags) given(c *console) ([]devices.Device, error) {
 	return t.adjust(c, all)
 }
 
+// resolve is devices.Resolve with one more name, for the GPUs of this machine.
+func resolve(name, dir string) ([]devices.Device, error) {
+	if strings.EqualFold(name, "native") {
+		return detect.Devices()
+	}
+	return devices.Resolve(name, dir)
+}
+
 // resolveList takes "nano,orin" as two devices, unless a file has that name.
 func resolveList(list string) ([]devices.Device, error) {
-	all, err := devices.Resolve(list, "")
+	all, err := resolve(list, "")
 	if !strings.Contains(list, ",") || err == nil && strings.Contains(list, ".") {
 		return all, err
 	}
 	all = nil
 	for name := range strings.SplitSeq(list, ",") {
-		found, err := devices.Resolve(strings.TrimSpace(name), "")
+		found, err := resolve(strings.TrimSpace(name), "")
 		if err != nil {
 			return nil, err
 		}

@@ -97,7 +97,7 @@ func (t *tuneCommand) run(paths []string) error {
 	if err := t.report(result); err != nil {
 		return err
 	}
-	if err := t.judge(result); err != nil {
+	if err := t.judge(p, result); err != nil {
 		return err
 	}
 	if t.outDir == "" && !t.printsTOML() {
@@ -117,7 +117,7 @@ func (t *tuneCommand) run(paths []string) error {
 }
 
 // judge returns the failure that keeps a result from being written, if there is one.
-func (t *tuneCommand) judge(r *tuner.Result) error {
+func (t *tuneCommand) judge(p *project, r *tuner.Result) error {
 	unwritten := ""
 	if t.outDir != "" {
 		unwritten = "; nothing was written"
@@ -126,7 +126,7 @@ func (t *tuneCommand) judge(r *tuner.Result) error {
 	switch {
 	case len(r.Failures) > 0:
 		return failure(words.Count(len(r.Failures), "failure") + unwritten)
-	case t.strict && (len(r.Warnings) > 0 || slices.ContainsFunc(r.Picks, assumes)):
+	case t.strict && (len(r.Warnings)+len(p.program.Warnings()) > 0 || slices.ContainsFunc(r.Picks, assumes)):
 		return failure("--strict: the picks rest on assumptions" + unwritten)
 	}
 	return nil

@@ -97,7 +97,7 @@ func (s *stream) describe(symbol string) {
 func (s *stream) setFrame(f frame) {
 	if s.framesDue == 1 {
 		s.lastFrame = &f
-		if len(s.described) == 1 {
+		if len(s.described) == 1 && len(s.waiting) == 1 {
 			r := s.described[0]
 			r.Stack, r.SpillStores, r.SpillLoads = f.stack, f.spillStores, f.spillLoads
 		}
