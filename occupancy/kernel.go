@@ -44,8 +44,8 @@ func (s Stage) String() string { return [...]string{"final", "unlinked", "uncomp
 type Kernel struct {
 	// Symbol is the name in the object code. It is empty where a log omits it.
 	Symbol string
-	// Name is the C++ name with template arguments. Signature adds return type and parameters.
-	Name, Signature string
+	// Name is the C++ name, with template arguments and without parameters.
+	Name string
 	// Source is the file, and the member of an archive, that the kernel was read from.
 	Source string
 
@@ -76,13 +76,10 @@ type Kernel struct {
 
 	// Stack, SpillStores and SpillLoads are bytes per thread, or NotShown.
 	Stack, SpillStores, SpillLoads int
-	// Params lists the kernel's parameters. It is nil where the input does not show them.
-	Params []Param
+	// ParamSizes holds the bytes of each parameter. It is nil where the input does not show them.
+	ParamSizes []int
 
 	// Assumptions holds a sentence for each thing that the figures take on trust. Kernels may share
 	// the slice, so it must not be changed in place.
 	Assumptions []string
 }
-
-// A Param is the place of one argument in the kernel's parameter buffer, in bytes.
-type Param struct{ Offset, Size int }

@@ -101,7 +101,7 @@ func assumedJobs(p *input.Program, ruled []member) []job {
 			continue
 		}
 		seen[k.Symbol] = true
-		signature := symbol.Stable(k.Signature)
+		signature := symbol.Stable(symbol.Signature(k.Symbol))
 		index, ok := bySignature[signature]
 		if !ok {
 			index = len(jobs)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -29,6 +30,21 @@ func BenchmarkTune(b *testing.B) {
 			for b.Loop() {
 				if run(append(args, path), nil, io.Discard, os.Stderr) != 0 {
 					b.Fatal("tune failed")
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkKernels lists the library that LAUNCHFIT_LIBRARIES names, for profiling.
+func BenchmarkKernels(b *testing.B) {
+	library := cmp.Or(os.Getenv("LAUNCHFIT_LIBRARIES"), testenv.Path(b, "testdata/binaries/zoo-zstd.fatbin"))
+	for name, flags := range map[string][]string{"all": nil, "one device": {"-d", "sm_86"}} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if run(append([]string{"kernels", "--json", library}, flags...), nil, io.Discard, os.Stderr) != 0 {
+					b.Fatal("kernels failed")
 				}
 			}
 		})

@@ -94,7 +94,7 @@ func (l checkedLaunch) displayName() string {
 	if l.Kernel != nil {
 		return shortName(l.Kernel.Name)
 	}
-	return shortName(symbol.Name(symbol.Signature(l.name)))
+	return shortName(symbol.NameOf(l.name))
 }
 
 func (k *checkCommand) printDevice(c checkedDevice, spaced bool) {

@@ -3,10 +3,10 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"iter"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/parallel"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -16,55 +16,73 @@ const jsonSchema = 1
 type field struct {
 	key   string
 	value any
-	items iter.Seq[any]
+	count int
+	item  func(i int) any
 }
 
 func value(key string, v any) field { return field{key: key, value: v} }
 
 func list[T, J any](key string, items []T, convert func(T) J) field {
-	return field{key: key, items: func(yield func(any) bool) {
-		for _, item := range items {
-			if !yield(convert(item)) {
-				return
-			}
-		}
-	}}
+	return field{key: key, count: len(items), item: func(i int) any { return new(convert(items[i])) }}
+}
+
+// appendJSON writes v to b on one line.
+func appendJSON(b *bytes.Buffer, v any) error {
+	encoder := json.NewEncoder(b)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	b.Truncate(b.Len() - len("\n"))
+	return nil
 }
 
 // printJSON writes one object, with a line for each item of a list.
 func (c *console) printJSON(fields ...field) error {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	write := func(prefix string, v any) error {
-		line.Reset()
-		line.WriteString(prefix)
-		if err := encoder.Encode(v); err != nil {
-			return err
-		}
-		_, err := c.out.Write(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
-		return err
-	}
 	c.printf("{\n  \"schema\": %d", jsonSchema)
 	for _, f := range fields {
 		c.printf(",\n  %q: ", f.key)
-		if f.items == nil {
-			if err := write("", f.value); err != nil {
-				return err
-			}
-			continue
+		if err := c.printField(f); err != nil {
+			return err
 		}
-		c.printf("[")
-		separator, closer := "\n    ", "]"
-		for item := range f.items {
-			if err := write(separator, item); err != nil {
-				return err
-			}
-			separator, closer = ",\n    ", "\n  ]"
-		}
-		c.printf("%s", closer)
 	}
 	c.printf("\n}\n")
+	return nil
+}
+
+func (c *console) printField(f field) error {
+	if f.item == nil {
+		var b bytes.Buffer
+		err := appendJSON(&b, f.value)
+		c.printf("%s", b.Bytes())
+		return err
+	}
+	// A library's list is a hundred megabytes, so it is encoded on every core, a batch at a time.
+	const perChunk = 128
+	chunks := make([]bytes.Buffer, 16)
+	c.printf("[")
+	for start := 0; start < f.count; start += perChunk * len(chunks) {
+		err := parallel.For(len(chunks), func(n int) (err error) {
+			for i := start + n*perChunk; i < min(start+(n+1)*perChunk, f.count) && err == nil; i++ {
+				if i > 0 {
+					chunks[n].WriteByte(',')
+				}
+				chunks[n].WriteString("\n    ")
+				err = appendJSON(&chunks[n], f.item(i))
+			}
+			return err
+		})
+		for n := 0; n < len(chunks) && err == nil; n++ {
+			_, err = chunks[n].WriteTo(c.out)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if f.count > 0 {
+		c.printf("\n  ")
+	}
+	c.printf("]")
 	return nil
 }
 

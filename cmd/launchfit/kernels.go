@@ -126,7 +126,6 @@ func (k *kernelsCommand) printKernels(kernels []*occupancy.Kernel) {
 type kernelJSON struct {
 	Symbol       *string `json:"symbol"`
 	Name         *string `json:"name"`
-	Signature    *string `json:"signature"`
 	Arch         *string `json:"arch"`
 	Registers    *int    `json:"registers"`
 	StaticSmem   *int    `json:"static_smem"`
@@ -147,12 +146,12 @@ type kernelJSON struct {
 
 func newKernelJSON(k *occupancy.Kernel) kernelJSON {
 	j := kernelJSON{
-		Symbol: orNull(k.Symbol), Name: orNull(k.Name), Signature: orNull(k.Signature), Arch: targetJSON(k.Target),
+		Symbol: orNull(k.Symbol), Name: orNull(k.Name), Arch: targetJSON(k.Target),
 		Registers: exact(k.Registers), StaticSmem: exact(k.StaticSmem), Barriers: exact(k.Barriers),
 		Stack: shown(k.Stack), SpillStores: shown(k.SpillStores), SpillLoads: shown(k.SpillLoads),
 		LaunchBounds: when(k.LaunchBounds > 0, k.LaunchBounds), Stage: k.Stage.String(), Source: k.Source,
 		RegistersRange: when(!k.Registers.Exact(), [2]int{k.Registers.Min, k.Registers.Max}),
-		RequiredBlock:  orNull(k.RequiredBlock), Cluster: orNull(k.Cluster),
+		RequiredBlock:  orNull(k.RequiredBlock), Cluster: orNull(k.Cluster), ParamSizes: k.ParamSizes,
 	}
 	if k.Stage == occupancy.Unlinked {
 		// These are the compiler's own figures, and the stage says that they are lower bounds.
@@ -160,12 +159,6 @@ func newKernelJSON(k *occupancy.Kernel) kernelJSON {
 	}
 	if threads, ok := maxThreadsOf(k); ok {
 		j.MaxThreads = exact(threads)
-	}
-	if k.Params != nil {
-		j.ParamSizes = make([]int, len(k.Params))
-		for i, p := range k.Params {
-			j.ParamSizes[i] = p.Size
-		}
 	}
 	return j
 }

@@ -74,7 +74,7 @@ func (b Blob) ReadAll(buffer *[]byte) ([]byte, error) {
 	if b.r == nil {
 		return b.memory, nil
 	}
-	data := Grow(buffer, b.Size)
+	data := Resize(buffer, b.Size)
 	if n, err := b.r.ReadAt(data, int64(b.start)); n < len(data) {
 		return nil, textfile.FileError(b.Name, err)
 	}
@@ -95,9 +95,10 @@ func (b Blob) Reader() *io.SectionReader {
 	return io.NewSectionReader(b.r, int64(b.start), int64(b.Size))
 }
 
-// Grow returns size bytes of *buffer, which it replaces if it is too small.
-func Grow(buffer *[]byte, size uint64) []byte {
-	if uint64(cap(*buffer)) < size {
+// Resize returns size bytes of *buffer, which it replaces if it is too small or wastefully large.
+func Resize(buffer *[]byte, size uint64) []byte {
+	const trifle = 4 << 20
+	if room := uint64(cap(*buffer)); room < size || room > 4*size+trifle {
 		*buffer = nil // Lets the collector have the old one first.
 		*buffer = make([]byte, size, size+size/8)
 	}

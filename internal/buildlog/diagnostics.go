@@ -25,7 +25,7 @@ func buildError(line string) string {
 	if m == nil {
 		return ""
 	}
-	name := func(s string) string { return symbol.Short(symbol.Name(symbol.Signature(s))) }
+	name := func(s string) string { return symbol.Short(symbol.NameOf(s)) }
 	size := func(hex string) string {
 		n, _ := strconv.ParseInt(hex, 0, 64) // An absurd size shows as the largest one.
 		return words.Number(n)

@@ -1,9 +1,7 @@
 package cubin
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/launchfit/launchfit/internal/elffile"
 	"github.com/launchfit/launchfit/occupancy"
@@ -61,8 +59,6 @@ func (r *reader) readInfo(s *elffile.Section) error {
 	if err != nil {
 		return err
 	}
-	var params [64]occupancy.Param // Collects them without growing a slice for each kernel.
-	found := params[:0]
 	for at := 0; at+4 <= len(data); {
 		a := attribute{id: data[at+1], value: le.Uint16(data[at+2:])}
 		if at += 4; data[at-4] == sizedFormat {
@@ -78,18 +74,9 @@ func (r *reader) readInfo(s *elffile.Section) error {
 			}
 		case k == nil:
 			r.applyToSymbol(&a)
-		case a.id == attrParam && len(a.payload) >= 12:
-			found = append(found, occupancy.Param{Offset: int(le.Uint16(a.payload[6:])), Size: int(le.Uint32(a.payload[8:]) >> 18)})
-		case a.id == attrLargeParam && len(a.payload) >= 12:
-			found = append(found, occupancy.Param{Offset: int(le.Uint16(a.payload[6:])), Size: int(le.Uint16(a.payload[8:]))})
 		default:
 			applyToKernel(k, &a)
 		}
-	}
-	if len(found) > 0 {
-		slices.Reverse(found) // They come last first, which is the sort's worst case.
-		slices.SortFunc(found, func(a, b occupancy.Param) int { return cmp.Compare(a.Offset, b.Offset) })
-		k.Params = slices.Clone(found)
 	}
 	return nil
 }
@@ -111,6 +98,8 @@ func (r *reader) applyToSymbol(a *attribute) {
 
 func applyToKernel(k *occupancy.Kernel, a *attribute) {
 	switch a.id {
+	case attrParam, attrLargeParam:
+		addParam(k, a)
 	case attrLaunchBounds:
 		k.LaunchBounds = int(min(a.dim().Size(), math.MaxInt32))
 	case attrRequiredBlock:
@@ -124,4 +113,23 @@ func applyToKernel(k *occupancy.Kernel, a *attribute) {
 	case attrBarriers:
 		k.Barriers = occupancy.Exactly(int(a.value & 0xFF))
 	}
+}
+
+func addParam(k *occupancy.Kernel, a *attribute) {
+	// Parameters come last first, so the slice is made once.
+	const mostParams = 4096
+	if len(a.payload) < 12 {
+		return
+	}
+	ordinal, size := int(le.Uint16(a.payload[4:])), int(le.Uint32(a.payload[8:])>>18)
+	if a.id == attrLargeParam {
+		size = int(le.Uint16(a.payload[8:]))
+	}
+	if ordinal >= mostParams {
+		return
+	}
+	if missing := ordinal + 1 - len(k.ParamSizes); missing > 0 {
+		k.ParamSizes = append(k.ParamSizes, make([]int, missing)...)
+	}
+	k.ParamSizes[ordinal] = size
 }

@@ -101,7 +101,7 @@ func (r *reader) readSymbols(s *elffile.Section) error {
 		}
 		k := r.byName[string(name)]
 		if k == nil {
-			k = &occupancy.Kernel{Symbol: string(name), Registers: code.AnyRegisters, Params: []occupancy.Param{},
+			k = &occupancy.Kernel{Symbol: string(name), Registers: code.AnyRegisters, ParamSizes: []int{},
 				SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown}
 			r.image.Kernels, r.byName[k.Symbol] = append(r.image.Kernels, k), k
 		}

@@ -46,7 +46,7 @@ func (d *Decoder) Decode(e *Entry) (blob.Blob, error) {
 	var data []byte
 	if e.flags&flagLZ4 != 0 {
 		var n int
-		n, err = lz4.UncompressBlock(packed, blob.Grow(&d.plain, e.Size))
+		n, err = lz4.UncompressBlock(packed, blob.Resize(&d.plain, e.Size))
 		data = d.plain[:n]
 	} else {
 		data, err = d.unzstd(packed, e.Size)
@@ -86,12 +86,5 @@ func (d *Decoder) unzstd(packed []byte, size uint64) ([]byte, error) {
 	}
 	// The decoder is faster with a little room after the output.
 	const slack = 64
-	return d.zstd.DecodeAll(packed, blob.Grow(&d.plain, size+slack)[:0])
-}
-
-// Shrink lets go of buffers that are larger than keep bytes.
-func (d *Decoder) Shrink(keep int) {
-	if cap(d.plain)+cap(d.packed) > keep {
-		*d = Decoder{}
-	}
+	return d.zstd.DecodeAll(packed, blob.Resize(&d.plain, size+slack)[:0])
 }

@@ -13,7 +13,7 @@ const mostBytes = 1 << 28
 
 // A variable is a declaration such as ".align 4 .b8 tile[32][33]".
 type variable struct {
-	name        string
+	name        []byte
 	size, align int
 }
 
@@ -50,7 +50,7 @@ func parseVariables(text []byte, into []variable) []variable {
 	}
 	for declarator := range bytes.SplitSeq(text, []byte(",")) {
 		name, bounds, _ := bytes.Cut(declarator, []byte("["))
-		v := variable{name: string(bytes.TrimSpace(name)), size: element * lanes, align: max(align, element*lanes)}
+		v := variable{name: bytes.TrimSpace(name), size: element * lanes, align: max(align, element*lanes)}
 		for len(bounds) > 0 {
 			var count []byte
 			count, bounds, _ = bytes.Cut(bounds, []byte("]"))
@@ -91,11 +91,10 @@ func (f *Function) params() []variable {
 
 // readHeader fills in a kernel's parameters, and what its directives promise.
 func readHeader(k *occupancy.Kernel, f *Function) {
-	params, offset := f.params(), 0
-	k.Params = make([]occupancy.Param, len(params))
+	params := f.params()
+	k.ParamSizes = make([]int, len(params))
 	for i, v := range params {
-		offset = alignUp(offset, v.align)
-		k.Params[i], offset = occupancy.Param{Offset: offset, Size: v.size}, offset+v.size
+		k.ParamSizes[i] = v.size
 	}
 	header := withoutLineComments(f.Header)
 	for directive := range bytes.SplitSeq(header[bytes.IndexByte(header, ')')+1:], []byte(".")) {

@@ -170,6 +170,23 @@ func bodyStart(text []byte) int {
 
 // bodyLength returns the length of the braced block that text starts with, or -1.
 func bodyLength(text []byte) int {
+	// Compilers close a body at the start of a line, and up to there braces can be counted in bulk.
+	for at, from, depth := 0, 0, 0; ; at++ {
+		n := bytes.IndexByte(text[at:], '}')
+		if n < 0 {
+			break
+		}
+		if at, depth = at+n, depth-1; text[at-1] == '\n' {
+			if depth, from = depth+bytes.Count(text[from:at], []byte("{")), at; depth == 0 {
+				return at + 1
+			}
+		}
+	}
+	return nestedLength(text)
+}
+
+// nestedLength is bodyLength for any layout, with braces in comments too.
+func nestedLength(text []byte) int {
 	inComment := func(at int) bool { return bytes.Contains(lineBefore(text, at), []byte("//")) }
 	for at, depth := 0, 0; ; {
 		closer := bytes.IndexByte(text[at:], '}')

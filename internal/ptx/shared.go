@@ -45,7 +45,7 @@ func (m *Module) sharedMemory() *sharedMemory {
 			s.own[f], s.elsewhere = append(s.own[f], variables...), s.elsewhere || !f.Kernel
 		default:
 			for _, v := range variables {
-				s.outer[v.name], s.elsewhere = v, true
+				s.outer[string(v.name)], s.elsewhere = v, true
 			}
 		}
 	}
@@ -124,7 +124,7 @@ func (s *sharedMemory) referencesOf(f *Function) *references {
 			continue
 		}
 		if v, ok := s.outer[string(name)]; ok {
-			refs.variables = append(refs.variables, v.name)
+			refs.variables = append(refs.variables, string(v.name))
 		} else if callee := s.functions[string(name)]; callee != nil {
 			refs.callees = append(refs.callees, callee)
 		} else if string(name) == "callprototype" || string(name) == "calltargets" {

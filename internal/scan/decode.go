@@ -1,9 +1,9 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -33,7 +33,7 @@ type task struct {
 var (
 	// inFlight bounds the decompressed bytes that all workers hold at once.
 	inFlight = semaphore.NewWeighted(fatbin.MaxImageSize)
-	decoders = make(chan *fatbin.Decoder, runtime.GOMAXPROCS(0))
+	decoders = sync.Pool{New: func() any { return new(fatbin.Decoder) }}
 )
 
 // withDecoder lends a decoder for an image of size bytes.
@@ -43,18 +43,18 @@ func withDecoder(size uint64, use func(*fatbin.Decoder) error) error {
 		return err
 	}
 	defer inFlight.Release(int64(size))
-	d := new(fatbin.Decoder)
-	select {
-	case d = <-decoders:
-	default:
+	d, _ := decoders.Get().(*fatbin.Decoder)
+	if size <= keep {
+		defer decoders.Put(d)
 	}
-	err := use(d)
-	d.Shrink(keep)
-	select {
-	case decoders <- d:
-	default:
+	return use(d)
+}
+
+func (t task) size() uint64 {
+	if t.standalone != nil {
+		return t.standalone.Size
 	}
-	return err
+	return t.entries[t.index].Size
 }
 
 func (s *scanner) decodePending() error {
@@ -64,6 +64,8 @@ func (s *scanner) decodePending() error {
 			tasks = append(tasks, task{u, index})
 		}
 	}
+	// With the largest first, buffers are made once and no worker is left with a long task at the end.
+	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(b.size(), a.size()) })
 	var mu sync.Mutex
 	warnings := make([]string, len(tasks))
 	err := parallel.For(len(tasks), func(i int) error {

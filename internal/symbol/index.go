@@ -26,12 +26,11 @@ func NewIndex() *Index {
 	return x
 }
 
-// Add makes a symbol findable. Adding it again changes nothing.
-func (x *Index) Add(symbol, signature string) {
+// Add makes a symbol, whose NameOf is name, findable. Adding it again changes nothing.
+func (x *Index) Add(symbol, name string) {
 	if _, seen := x.names[symbol]; seen {
 		return
 	}
-	name := Name(signature)
 	x.names[symbol] = name
 	add := func(level int, key string) {
 		if found := x.keys[level][key]; len(found) == 0 || found[len(found)-1] != symbol {
@@ -41,7 +40,7 @@ func (x *Index) Add(symbol, signature string) {
 	full := key(name)
 	bare := WithoutTemplates(full, "")
 	add(0, symbol)
-	add(1, key(signature))
+	add(1, key(Signature(symbol)))
 	add(2, full)
 	add(3, bare)
 	for _, rest := range []string{full, bare} {
@@ -67,7 +66,7 @@ func (x *Index) Find(name string) []string {
 		// The symbol may come from a build in which file hashes or library versions differ.
 		return x.keys[1][key(signature)]
 	}
-	plain := key(Name(name))
+	plain := key(bareName(name))
 	if strings.HasSuffix(name, ")") && x.keys[1][key(name)] != nil {
 		return x.keys[1][key(name)]
 	}
@@ -133,7 +132,7 @@ func (x *Index) Nearest(name string) []string {
 	for i := range names {
 		names[i] = Short(names[i])
 	}
-	return words.Nearest(Short(Name(Signature(name))), names)
+	return words.Nearest(Short(NameOf(name)), names)
 }
 
 var (

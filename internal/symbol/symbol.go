@@ -21,7 +21,17 @@ var (
 )
 
 // Signature returns a symbol's full C++ declaration. Any other name comes back as it is.
-func Signature(symbol string) string {
+func Signature(symbol string) string { return demangled(symbol) }
+
+// NameOf returns a symbol's C++ name, without return type and parameters: "img::blur<float, 3>".
+func NameOf(symbol string) string {
+	if name := demangled(symbol, demangle.NoParams); name != symbol {
+		return name
+	}
+	return bareName(symbol)
+}
+
+func demangled(symbol string, options ...demangle.Option) string {
 	mangled := symbol
 	if strings.HasPrefix(symbol, "__nv_static_") {
 		mangled = withoutStaticPrefix(symbol)
@@ -31,7 +41,7 @@ func Signature(symbol string) string {
 	if !strings.HasPrefix(mangled, "_Z") || len(mangled) > 1<<maxLengthLog2 {
 		return symbol
 	}
-	signature, err := demangle.ToString(mangled, demangle.NoRust, demangle.MaxLength(maxLengthLog2))
+	signature, err := demangle.ToString(mangled, append(options, demangle.NoRust, demangle.MaxLength(maxLengthLog2))...)
 	if err != nil {
 		return symbol
 	}
@@ -47,8 +57,8 @@ func withoutStaticPrefix(symbol string) string {
 	return symbol
 }
 
-// Name returns a signature without its return type and parameters: "img::blur<float, 3>".
-func Name(signature string) string {
+// bareName is NameOf for a declaration that is demangled already.
+func bareName(signature string) string {
 	name := strings.TrimSpace(signature)
 	if strings.HasSuffix(name, ")") {
 		depth := 0

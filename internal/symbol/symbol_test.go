@@ -11,7 +11,7 @@ func TestName(t *testing.T) {
 		"Z4blurPfi": "blur", "_Zbroken": "_Zbroken",
 		"__nv_static_25__d53ff097_4_b_cu_41892e9d__Z4kernPf": "kern", "void fold<float, 4>(float*, void (*)(int))": "fold<float, 4>",
 	} {
-		if got := Name(Signature(symbol)); got != want {
+		if got := NameOf(symbol); got != want {
 			t.Errorf("%s is named %q, want %q", symbol, got, want)
 		}
 	}
@@ -25,7 +25,7 @@ func TestMatch(t *testing.T) {
 	)
 	x := NewIndex()
 	for _, s := range []string{foldFloat, foldDouble, ofFloat, ofInt, anonymous, library} {
-		x.Add(s, Signature(s))
+		x.Add(s, NameOf(s))
 	}
 	for pattern, want := range map[string][]string{
 		foldFloat: {foldFloat}, "img::fold<float,3>": {foldFloat}, "void img::fold<float, (int)3>(T1 *)": {foldFloat},
@@ -44,8 +44,8 @@ func FuzzIndex(f *testing.F) {
 	f.Add("void a::b<(c>d), e<f>>(g (*)(h))")
 	f.Fuzz(func(t *testing.T, symbol string) {
 		x := NewIndex()
-		x.Add(symbol, Signature(symbol))
-		x.Match(Short(Name(Signature(symbol))))
+		x.Add(symbol, NameOf(symbol))
+		x.Match(Short(NameOf(symbol)))
 		if len(x.Match("*")) != 1 {
 			t.Errorf("* does not match %q", symbol)
 		}

@@ -64,13 +64,13 @@ func TestFatBinariesEqualTheCompilersLog(t *testing.T) {
 
 func TestAttributesOfCubinsAndPTX(t *testing.T) {
 	want := map[string]string{
-		"bounded": "256 0x0x0 0x0x0 false 0 1 1024 [{0 8} {8 4} {16 8}]", "paired": "0 0x0x0 2 true 0 0 0 [{0 8}]",
-		"clustered": "0 0x0x0 0x0x0 true 0 0 0 [{0 8}]", "capped": "128 0x0x0 0x0x0 false 4 0 0 [{0 8}]",
-		"fixed": "0 64x2 1 false 0 0 0 [{0 8}]", "large_parameter": "0 0x0x0 0x0x0 false 0 0 0 [{0 8000} {8000 8}]",
+		"bounded": "256 0x0x0 0x0x0 false 0 1 1024 [8 4 8]", "paired": "0 0x0x0 2 true 0 0 0 [8]",
+		"clustered": "0 0x0x0 0x0x0 true 0 0 0 [8]", "capped": "128 0x0x0 0x0x0 false 4 0 0 [8]",
+		"fixed": "0 64x2 1 false 0 0 0 [8]", "large_parameter": "0 0x0x0 0x0x0 false 0 0 0 [8000 8]",
 	}
 	targets := map[string]bool{}
 	for _, k := range read(t, fixture(t, "binaries")).Kernels() {
-		got := fmt.Sprint(k.LaunchBounds, k.RequiredBlock, k.Cluster, k.NeedsCluster, k.MaxCluster, k.Barriers, k.StaticSmem, k.Params)
+		got := fmt.Sprint(k.LaunchBounds, k.RequiredBlock, k.Cluster, k.NeedsCluster, k.MaxCluster, k.Barriers, k.StaticSmem, k.ParamSizes)
 		if targets[k.Target.String()] = true; want[k.Symbol] != "" && got != want[k.Symbol] || k.Toolkit.String() != "12.9" {
 			t.Errorf("%s for %s from CUDA %s: got %s, want %s", k.Symbol, k.Target, k.Toolkit, got, want[k.Symbol])
 		}

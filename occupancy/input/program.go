@@ -98,7 +98,7 @@ func (p *Program) symbols() *symbol.Index {
 	p.indexOnce.Do(func() {
 		p.index = symbol.NewIndex()
 		for k := range p.kernels() {
-			p.index.Add(k.Symbol, k.Signature)
+			p.index.Add(k.Symbol, k.Name)
 		}
 	})
 	return p.index
@@ -138,12 +138,10 @@ func (p *Program) demangle() {
 		}
 	}
 	parallel.Each(len(distinct), func(i int) {
-		k := distinct[i]
-		k.Signature = symbol.Signature(k.Symbol)
-		k.Name = symbol.Name(k.Signature)
+		distinct[i].Name = symbol.NameOf(distinct[i].Symbol)
 	})
 	for k := range p.kernels() {
 		named := first[k.Symbol]
-		k.Symbol, k.Signature, k.Name = named.Symbol, named.Signature, named.Name
+		k.Symbol, k.Name = named.Symbol, named.Name
 	}
 }

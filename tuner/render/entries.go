@@ -54,7 +54,7 @@ func arrange(r *tuner.Result) (*layout, error) {
 	l := &layout{archs: slices.SortedFunc(maps.Values(archs), func(a, b *architecture) int { return cmp.Compare(a.cc, b.cc) })}
 
 	type key struct {
-		name, signature string
+		name, symbol string
 	}
 	byKey, byIdentity := map[key]*entry{}, map[key]*entry{}
 	for i := range r.Picks {
@@ -67,12 +67,12 @@ func arrange(r *tuner.Result) (*layout, error) {
 		a.assumptions.Add(p.Assumptions...)
 		k := key{name: p.Name}
 		if p.Basis == tuner.Assumed {
-			k = key{signature: p.Kernels[0].Signature}
+			k = key{symbol: p.Kernels[0].Symbol}
 		}
 		if byKey[k] == nil {
-			stable := key{k.name, symbol.Stable(k.signature)}
+			stable := key{k.name, symbol.Stable(symbol.Signature(k.symbol))}
 			if byIdentity[stable] == nil {
-				byIdentity[stable] = newEntry(p, stable.name+stable.signature)
+				byIdentity[stable] = newEntry(p, stable.name+stable.symbol)
 				l.entries = append(l.entries, byIdentity[stable])
 			}
 			byKey[k] = byIdentity[stable]
