@@ -12,20 +12,20 @@ func (c *Config) Apply(p *input.Program) (*input.Program, error) {
 	return p, err
 }
 
-// An ExactLaunch is the launch of a rule whose block is fixed.
-type ExactLaunch struct {
+// A RuleLaunch is the launch of a rule.
+type RuleLaunch struct {
 	Rule string
 	input.Launch
 }
 
 // ExactLaunches returns the launches, on one device, of the rules that fix their block, and of
 // those that follow such a rule.
-func (c *Config) ExactLaunches(p *input.Program, l *input.Loaded) ([]ExactLaunch, error) {
+func (c *Config) ExactLaunches(p *input.Program, l *input.Loaded) ([]RuleLaunch, error) {
 	_, members, err := c.bind(p)
 	if err != nil {
 		return nil, err
 	}
-	var launches []ExactLaunch
+	var launches []RuleLaunch
 	for _, j := range ruleJobs(members) {
 		for i := range j {
 			m := &j[i]
@@ -45,7 +45,7 @@ func (c *Config) ExactLaunches(p *input.Program, l *input.Loaded) ([]ExactLaunch
 			}
 			at := newSite(m, l)
 			launch, _ := at.launchOf(&sh)
-			launches = append(launches, ExactLaunch{m.name, input.Launch{Kernel: m.match, Launch: launch}})
+			launches = append(launches, RuleLaunch{m.name, input.Launch{Kernel: m.match, Launch: launch}})
 		}
 	}
 	return launches, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/symbol"
 	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 )
@@ -37,7 +38,7 @@ func (s *search) explainFailure(sites []*site) (Failure, error) {
 	at, nearest := s.nearestMiss(candidates, sites)
 	launch, _ := at.launchOf(nearest)
 	finding := at.loaded.CheckSymbols(at.member.symbols, launch)
-	f.Name, f.Kernel, f.Diagnosis = at.member.name, finding.Kernel, finding.Diagnosis
+	f.Name, f.Kernel, f.Launch, f.Diagnosis = at.member.name, finding.Kernel, launch, finding.Diagnosis
 	if finding.Verdict == occupancy.Unknown {
 		f.Reason = "the launch may fail: " + f.Reason
 	}
@@ -104,4 +105,15 @@ func (j job) names() []string {
 		names[i] = m.name
 	}
 	return names
+}
+
+// Headline says in one line what fails where.
+func (f *Failure) Headline() string {
+	switch {
+	case f.Name == "":
+		return fmt.Sprintf("the input has no code for %s", f.Device)
+	case f.Kernel == nil || f.Error == "":
+		return fmt.Sprintf("the rule %s cannot be met on %s", f.Name, f.Device)
+	}
+	return fmt.Sprintf("%s fails on %s", symbol.Short(f.Kernel.Name), f.Device)
 }

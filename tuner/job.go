@@ -38,11 +38,7 @@ func (c *Config) bind(p *input.Program) (*input.Program, []member, error) {
 		}
 	}
 	spareExactKernels(members)
-	followed := map[*rule]bool{}
-	for _, m := range members {
-		followed[m.leader] = true
-	}
-	members = slices.DeleteFunc(members, func(m member) bool { return m.statesBoundsOnly() && !followed[m.rule] })
+	members = slices.DeleteFunc(members, func(m member) bool { return m.statesBoundsOnly() && !c.isFollowed(m.rule) })
 	return p.WithLaunchBounds(bounds), members, nil
 }
 
@@ -114,4 +110,8 @@ func assumedJobs(p *input.Program, ruled []member) []job {
 		return cmp.Or(cmp.Compare(a[0].name, b[0].name), cmp.Compare(a[0].match, b[0].match))
 	})
 	return jobs
+}
+
+func (c *Config) isFollowed(r *rule) bool {
+	return slices.ContainsFunc(c.rules, func(other *rule) bool { return other.leader == r })
 }

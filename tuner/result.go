@@ -73,5 +73,7 @@ type Failure struct {
 	Name string
 	// Kernel is the kernel that stands in the way, or nil.
 	Kernel *occupancy.Kernel
+	// Launch is the one that comes nearest to launching, or zero.
+	Launch occupancy.Launch
 	occupancy.Diagnosis
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/parallel"
 	"github.com/launchfit/launchfit/internal/symbol"
-	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
@@ -25,53 +24,71 @@ type Options struct {
 // Tune picks a configuration for every kernel of the program on every device. A rule that cannot be
 // met is a [Failure] in the result. The error is for faults in the rules themselves.
 func Tune(p *input.Program, targets []devices.Device, opts Options) (*Result, error) {
+	t, jobs, err := prepare(p, targets, opts)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, err := t.runAll(jobs)
+	if err != nil {
+		return nil, err
+	}
+	return t.gather(outcomes), nil
+}
+
+type tuning struct {
+	Options
+	result *Result
+	// all has every device, and loaded those that have code. The result's first failures are the others'.
+	all, loaded []*input.Loaded
+	withoutCode int
+	wantCommon  bool
+}
+
+func prepare(p *input.Program, targets []devices.Device, opts Options) (*tuning, []job, error) {
 	if len(targets) == 0 {
-		return nil, errors.New("no device to tune for")
+		return nil, nil, errors.New("no device to tune for")
 	}
 	if opts.Config == nil {
 		opts.Config = &Config{}
 	}
 	p, ruled, err := opts.Config.bind(p)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	result := &Result{Devices: slices.Clone(targets)}
-	t := tuning{Options: opts, loaded: make([]*input.Loaded, len(targets))}
-	parallel.Each(len(targets), func(i int) { t.loaded[i] = p.On(targets[i]) })
-	t.loaded = slices.DeleteFunc(t.loaded, func(l *input.Loaded) bool { return !result.admit(l) })
-
-	jobs := append(ruleJobs(ruled), assumedJobs(p, ruled)...)
-	outcomes := make([]outcome, len(jobs))
-	if err := parallel.For(len(jobs), func(i int) error { return t.run(jobs[i], &outcomes[i]) }); err != nil {
-		return nil, err
-	}
-	result.gather(t.loaded, outcomes)
-	return result, nil
+	return newTuning(p, targets, opts), append(ruleJobs(ruled), assumedJobs(p, ruled)...), nil
 }
 
-// admit reports whether a device loads any code, and records what stands against it.
-func (r *Result) admit(l *input.Loaded) bool {
-	switch {
-	case l.Missing > 0 && l.Missing == l.Modules:
-		r.Failures = append(r.Failures, Failure{Device: &l.Device, Diagnosis: occupancy.Diagnosis{Error: l.Error, Reason: l.Reason, Fixes: l.Fixes}})
-		return false
-	case l.Missing > 0:
-		r.Warnings = append(r.Warnings, fmt.Sprintf("on %s, %s; %s", l.Device, l.Reason, l.Fixes[0]))
+func newTuning(p *input.Program, targets []devices.Device, opts Options) *tuning {
+	r := &Result{Devices: slices.Clone(targets)}
+	t := &tuning{Options: opts, result: r, all: make([]*input.Loaded, len(targets))}
+	parallel.Each(len(targets), func(i int) { t.all[i] = p.On(targets[i]) })
+	for _, l := range t.all {
+		if l.Missing > 0 && l.Missing == l.Modules {
+			r.Failures = append(r.Failures, Failure{Device: &l.Device, Diagnosis: occupancy.Diagnosis{Error: l.Error, Reason: l.Reason, Fixes: l.Fixes}})
+			continue
+		}
+		if t.loaded = append(t.loaded, l); l.Missing > 0 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("on %s, %s; %s", l.Device, l.Reason, l.Fixes[0]))
+		}
 	}
-	return true
+	t.withoutCode = len(r.Failures)
+	return t
+}
+
+func (t *tuning) runAll(jobs []job) ([]outcome, error) {
+	outcomes := make([]outcome, len(jobs))
+	return outcomes, parallel.For(len(jobs), func(i int) error { return t.run(jobs[i], &outcomes[i]) })
 }
 
 // gather orders the jobs' outcomes by device.
-func (r *Result) gather(loaded []*input.Loaded, outcomes []outcome) {
-	var warnings words.Set = r.Warnings
-	total := 0
+func (t *tuning) gather(outcomes []outcome) *Result {
+	r, total := t.result, 0
 	for _, o := range outcomes {
 		total += len(o.picks)
-		r.Failures = append(r.Failures, o.failures...)
-		warnings.Add(o.warnings...)
+		r.Failures, r.Warnings = append(r.Failures, o.failures...), append(r.Warnings, o.warnings...)
 	}
-	r.Picks, r.Warnings = make([]Pick, 0, total), warnings
-	for _, l := range loaded {
+	r.Picks = make([]Pick, 0, total)
+	for _, l := range t.loaded {
 		for _, o := range outcomes {
 			for i := range o.picks {
 				if o.picks[i].Device == &l.Device {
@@ -80,11 +97,7 @@ func (r *Result) gather(loaded []*input.Loaded, outcomes []outcome) {
 			}
 		}
 	}
-}
-
-type tuning struct {
-	Options
-	loaded []*input.Loaded
+	return r
 }
 
 // An outcome is one job's part of the result.
@@ -92,6 +105,7 @@ type outcome struct {
 	picks    []Pick
 	failures []Failure
 	warnings []string
+	common   occupancy.Dim3
 }
 
 func (t *tuning) run(j job, out *outcome) error {
@@ -125,12 +139,19 @@ func (t *tuning) run(j job, out *outcome) error {
 	if err != nil {
 		return err
 	}
-	for _, group := range sharingGroups(sites) {
+	groups := sharingGroups(sites)
+	for _, group := range groups {
 		if err := t.solve(s, group, out); err != nil {
 			return err
 		}
 	}
-	return nil
+	if t.wantCommon && len(sites) == len(t.all)*len(j) && len(out.failures) == 0 {
+		var ranking []ranked
+		if ranking, err = s.rank(slices.Concat(groups...)); len(ranking) > 0 {
+			out.common = ranking[0].candidate[0].block
+		}
+	}
+	return err
 }
 
 // solve picks one block for a group of sites, or finds out which of its devices stand in the way.

@@ -16,8 +16,10 @@ import (
 type checkCommand struct {
 	*console
 	projectFlags
-	launchesPath, builtForList string
-	strict, quiet              bool
+	launchesPath, tablePath, builtForList string
+	listed                                []input.Launch
+	table                                 *tuner.Table
+	strict, quiet                         bool
 }
 
 // A checkedDevice is one device's part of the report.
@@ -40,19 +42,22 @@ func newCheckCommand(c *console) *cobra.Command {
 		Use:   "check [INPUT...]",
 		Short: "Say whether the code loads, and whether its launches succeed",
 		Long: `Say whether the code loads on each device, and whether its launches succeed there. The launches
-are those of --launches, or else the exact blocks of the config.
+are those of --launches and --picks, or else the exact blocks of the config. With a profile and no
+input, the profile's own figures are used.
 
 To say what loads, an architecture list is enough: give --built-for, or a log with the build's
 command lines or settings.`,
 		Example: `  launchfit check libapp.so -d jetson-nano -d agx-orin
   launchfit check build.log -d jetson-nano --launches launches.csv
+  launchfit check app -d jetson-nano --launches ncu.csv
   launchfit check --built-for "-DCUDA_ARCH_BIN=7.2" -d agx-orin`,
 		RunE: func(_ *cobra.Command, args []string) error { return k.run(args) },
 	}
 	k.addProjectFlags(cmd)
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&k.launchesPath, "launches", "", "a CSV `FILE` of launches, with the columns kernel and block_x at least")
+	flags.StringVar(&k.launchesPath, "launches", "", "a `FILE` of launches: a profiler's export, or CSV with the columns kernel and block_x")
+	flags.StringVar(&k.tablePath, "picks", "", "a launch_config.toml `FILE` whose picks to check, for the rules of the config")
 	flags.StringVar(&k.builtForList, "built-for", "", "an architecture `LIST` or a pasted command line, in place of an input")
 	flags.BoolVar(&k.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&k.quiet, "quiet", "q", false, "print only what fails or may fail")
@@ -70,18 +75,15 @@ func (k *checkCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	var listed []input.Launch
-	if k.launchesPath != "" {
-		if listed, err = input.ReadLaunches(k.launchesPath, k.stdin); err != nil {
-			return err
-		}
+	if err := k.readLaunches(); err != nil {
+		return err
 	}
-	if err := k.readProgram(p, paths, listed); err != nil {
+	if err := k.readProgram(p, paths); err != nil {
 		return explainListError(err, p.devices)
 	}
 	checked := make([]checkedDevice, len(p.devices))
 	for i, d := range p.devices {
-		if checked[i], err = checkDevice(p, d, listed); err != nil {
+		if checked[i], err = k.checkDevice(p, d); err != nil {
 			return err
 		}
 	}
@@ -91,7 +93,19 @@ func (k *checkCommand) run(paths []string) error {
 	return k.judge(p, checked)
 }
 
-func (k *checkCommand) readProgram(p *project, paths []string, listed []input.Launch) error {
+func (k *checkCommand) readLaunches() (err error) {
+	if k.launchesPath != "" {
+		if k.listed, err = input.ReadLaunches(k.launchesPath, k.stdin); err != nil {
+			return err
+		}
+	}
+	if k.tablePath != "" {
+		k.table, err = tuner.ReadTable(k.tablePath)
+	}
+	return err
+}
+
+func (k *checkCommand) readProgram(p *project, paths []string) error {
 	var (
 		program *input.Program
 		err     error
@@ -99,11 +113,14 @@ func (k *checkCommand) readProgram(p *project, paths []string, listed []input.La
 	switch {
 	case k.builtForList != "":
 		program, err = input.BuiltFor(k.builtForList, p.cuda)
+	case len(paths) == 0 && k.listed != nil:
+		program, err = input.FromProfile(k.listed)
+		p.config = &tuner.Config{}
 	case len(paths) == 0:
 		err = errors.New("no input was given; pass a build log or a binary, or give --built-for")
 	default:
 		opts := p.readOptions(k.console)
-		opts.AllowLists, opts.ImagesOnly = listed == nil, listed == nil && !p.config.HasRules()
+		opts.AllowLists, opts.ImagesOnly = k.listed == nil, k.listed == nil && !p.config.HasRules()
 		program, err = input.Read(paths, opts)
 	}
 	if err != nil {
@@ -115,6 +132,11 @@ func (k *checkCommand) readProgram(p *project, paths []string, listed []input.La
 	}
 	if program, err = p.config.Apply(program); err != nil {
 		return err
+	}
+	if k.table != nil && len(p.devices) == 0 {
+		if p.devices, err = k.generic(k.console, k.table.Archs, program); err != nil {
+			return err
+		}
 	}
 	return k.adopt(k.console, p, program)
 }
@@ -129,20 +151,22 @@ func explainListError(err error, targets []devices.Device) error {
 	return err
 }
 
-func checkDevice(p *project, d devices.Device, listed []input.Launch) (checkedDevice, error) {
-	c := checkedDevice{Loaded: p.program.On(d)}
+func (k *checkCommand) checkDevice(p *project, d devices.Device) (c checkedDevice, err error) {
+	c.Loaded = p.program.On(d)
 	add := func(name string, launch input.Launch) {
 		c.launches = append(c.launches, checkedLaunch{&c.Device, name, launch, c.Check(launch)})
 	}
-	for _, launch := range listed {
+	for _, launch := range k.listed {
 		add(launch.Kernel, launch)
 	}
-	if listed != nil {
-		return c, nil
+	var ruled []tuner.RuleLaunch
+	if k.table != nil {
+		ruled, err = k.table.Launches(p.config, &c.Device)
+	} else if k.listed == nil {
+		ruled, err = p.config.ExactLaunches(p.program, c.Loaded)
 	}
-	exact, err := p.config.ExactLaunches(p.program, c.Loaded)
-	for _, e := range exact {
-		add(e.Rule, e.Launch)
+	for _, r := range ruled {
+		add(r.Rule, r.Launch)
 	}
 	return c, err
 }

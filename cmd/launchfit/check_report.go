@@ -53,7 +53,7 @@ func worstFirst(launches []checkedLaunch) []checkedLaunch {
 func (k *checkCommand) printDiagnostics(checked []checkedDevice) {
 	var troubled []checkedLaunch
 	for _, c := range checked {
-		if c.Verdict >= devices.LoadUnknown {
+		if c.Verdict >= devices.LoadUnknown && c.Modules > 0 && (c.Missing > 0 || !k.quiet) {
 			k.printf("%s", diagnostic(loadHeadline(c), loadDiagnosis(c)))
 		}
 		for _, l := range c.launches {
@@ -107,15 +107,19 @@ func (k *checkCommand) printDevice(c checkedDevice, spaced bool) {
 	}
 	table := termtable.New(
 		termtable.Text("VERDICT"), termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.Figure("REGS"), termtable.Number("MAX THREADS"),
-		termtable.Figure("DYN SMEM"), termtable.Figure("BLOCKS/SM"), termtable.Extra("ERROR"))
+		termtable.Figure("DYN SMEM"), termtable.Figure("BLOCKS/SM"), termtable.Figure("TIMES"), termtable.Extra("ERROR"))
 	var count [occupancy.Fails + 1]int
 	for _, l := range worstFirst(c.launches) {
 		count[l.Verdict]++
+		times := ""
+		if l.launch.Count > 1 {
+			times = nonZero(l.launch.Count)
+		}
 		if l.Kernel == nil {
-			table.Add(l.Verdict, l.displayName(), l.launch.Block, "", "", nonZero(l.launch.DynamicSmem), "", l.Error)
+			table.Add(l.Verdict, l.displayName(), l.launch.Block, "", "", nonZero(l.launch.DynamicSmem), "", times, l.Error)
 		} else {
 			table.Add(l.Verdict, l.displayName(), l.launch.Block, rangeCell(l.Kernel.Registers), rangeCell(l.MaxThreads),
-				nonZero(l.launch.DynamicSmem), l.BlocksPerSM, l.Error)
+				nonZero(l.launch.DynamicSmem), l.BlocksPerSM, times, l.Error)
 		}
 	}
 	k.printTable(table)
@@ -125,6 +129,8 @@ func (k *checkCommand) printDevice(c checkedDevice, spaced bool) {
 func loadSummary(c checkedDevice) string {
 	targets := words.And(words.Strings(c.Targets))
 	switch {
+	case c.Modules == 0:
+		return "judged by the profile alone"
 	case c.Verdict == devices.LoadOK:
 		return "loads " + targets
 	case c.Verdict == devices.LoadUnknown && c.Missing == 0 && len(c.Targets) > 0:
@@ -163,6 +169,7 @@ type launchJSON struct {
 	Kernel      string         `json:"kernel"`
 	Symbol      *string        `json:"symbol"`
 	Line        *int           `json:"line"`
+	Count       int            `json:"count"`
 	Block       occupancy.Dim3 `json:"block"`
 	Grid        occupancy.Dim3 `json:"grid"`
 	DynamicSmem int64          `json:"dynamic_smem"`
@@ -178,7 +185,7 @@ type launchJSON struct {
 
 func newLaunchJSON(l checkedLaunch) launchJSON {
 	j := launchJSON{
-		Device: l.device.ID, Arch: l.device.CC, Kernel: l.name, Line: orNull(l.launch.Line),
+		Device: l.device.ID, Arch: l.device.CC, Kernel: l.name, Line: orNull(l.launch.Line), Count: max(l.launch.Count, 1),
 		Block: l.launch.Block, Grid: l.launch.Grid, DynamicSmem: l.launch.DynamicSmem, Verdict: l.Verdict.String(),
 		diagnosisJSON: newDiagnosisJSON(l.Diagnosis), Assumptions: sentences(l.Assumptions),
 	}

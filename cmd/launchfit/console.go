@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/atomicfile"
 	"github.com/launchfit/launchfit/internal/symbol"
 	"github.com/launchfit/launchfit/internal/termtable"
 	"github.com/launchfit/launchfit/internal/words"
@@ -122,4 +123,15 @@ func rangeCell(r occupancy.Range) string {
 		return fmt.Sprint(r.Min)
 	}
 	return fmt.Sprintf("%d-%d", r.Min, r.Max)
+}
+
+func (c *console) writePage(path string, render func() ([]byte, error)) error {
+	page, err := render()
+	if err == nil {
+		err = atomicfile.Write(path, page)
+	}
+	if err == nil {
+		c.note("wrote", path)
+	}
+	return err
 }

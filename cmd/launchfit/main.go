@@ -75,7 +75,7 @@ Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		newTuneCommand(c), newCheckCommand(c), newKernelsCommand(c), newOccupancyCommand(c),
-		newFlagsCommand(c), newDevicesCommand(c), newInitCommand(c), newVersionCommand(c))
+		newTuneCommand(c), newCheckCommand(c), newCompareCommand(c), newKernelsCommand(c), newOccupancyCommand(c),
+		newFlagsCommand(c), newDevicesCommand(c), newInitCommand(c), newCMakeCommand(c), newVersionCommand(c))
 	return root
 }

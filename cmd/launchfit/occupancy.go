@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/report"
 	"github.com/launchfit/launchfit/internal/termtable"
 	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
@@ -42,6 +43,7 @@ type occupancyCommand struct {
 	targetFlags
 	registers, smem, barriers, bounds, carveout int
 	launch                                      occupancy.Launch
+	htmlPath                                    string
 	strict                                      bool
 }
 
@@ -70,6 +72,7 @@ func newOccupancyCommand(c *console) *cobra.Command {
 	flags.BoolVar(&o.launch.Cooperative, "cooperative", false, "the launch is cooperative")
 	flags.Var((*dimFlag)(&o.launch.Cluster), "cluster", "blocks per cluster")
 	flags.BoolVar(&o.launch.ClusterOptIn, "cluster-opt-in", false, "the kernel opts in to non-portable cluster sizes")
+	flags.StringVar(&o.htmlPath, "html", "", "also write charts of the occupancy to `FILE`")
 	flags.BoolVar(&o.strict, "strict", false, "also fail on unknowns")
 	mustRegister(cmd.MarkFlagRequired("regs"))
 	mustRegister(cmd.MarkFlagRequired("block"))
@@ -118,6 +121,11 @@ func (o *occupancyCommand) run(hasCarveout bool) error {
 			Kernel: k, MaxThreads: occupancy.MaxThreads(&d.Arch, k),
 		}}
 		worst = max(worst, results[i].Verdict)
+	}
+	if o.htmlPath != "" {
+		if err := o.writePage(o.htmlPath, func() ([]byte, error) { return report.Occupancy(targets, k, o.launch) }); err != nil {
+			return err
+		}
 	}
 	if o.json {
 		err = o.printJSON(list("launches", results, newOccupancyJSON))

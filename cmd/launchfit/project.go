@@ -85,6 +85,9 @@ func (f *projectFlags) adopt(c *console, p *project, program *input.Program) (er
 
 // load reads everything.
 func (f *projectFlags) load(c *console, paths []string) (*project, error) {
+	if err := needInput(nil, paths); err != nil {
+		return nil, err
+	}
 	p, err := f.begin(c)
 	if err != nil {
 		return nil, err

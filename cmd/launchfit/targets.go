@@ -130,14 +130,28 @@ func (t *targetFlags) adjust(c *console, all []devices.Device) ([]devices.Device
 
 // builtFor returns a device for each architecture that a program has code for.
 func (t *targetFlags) builtFor(c *console, p *input.Program) ([]devices.Device, error) {
-	var all []devices.Device
+	var archs []devices.CC
 	for _, target := range p.Targets() {
-		a, err := devices.ArchOf(target.CC)
+		archs = append(archs, target.CC)
+	}
+	return t.generic(c, slices.Compact(archs), p)
+}
+
+// generic returns a device for each architecture, to run a program on.
+func (t *targetFlags) generic(c *console, archs []devices.CC, p *input.Program) ([]devices.Device, error) {
+	var all []devices.Device
+	targets := p.Targets()
+	for _, cc := range archs {
+		a, err := devices.ArchOf(cc)
 		if err != nil {
-			c.warn(fmt.Sprintf("the input has code for %s, which launchfit does not know", target))
-		} else if !slices.ContainsFunc(all, func(d devices.Device) bool { return d.CC == a.CC }) {
-			all = append(all, devices.Generic(a))
+			c.warn(fmt.Sprintf("the input has code for %s, which launchfit does not know", cc))
+			continue
 		}
+		d := devices.Generic(a)
+		if !slices.ContainsFunc(targets, func(t devices.Target) bool { return t.CC == cc && !t.PTX }) {
+			d.CUDA = devices.Version{} // PTX alone is meant for any later GPU, not for an old Jetson's driver.
+		}
+		all = append(all, d)
 	}
 	if len(all) == 0 {
 		return nil, fmt.Errorf("the input names no known architecture, and %w", errNoDevice)

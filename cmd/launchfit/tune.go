@@ -13,6 +13,7 @@ import (
 	"github.com/launchfit/launchfit/internal/atomicfile"
 	"github.com/launchfit/launchfit/internal/cppname"
 	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
 	"github.com/launchfit/launchfit/tuner/render"
 )
@@ -25,9 +26,10 @@ const (
 type tuneCommand struct {
 	*console
 	projectFlags
-	outDir, namespace     string
-	formats               []string
-	verify, strict, quiet bool
+	outDir, namespace                string
+	formats                          []string
+	verify, strict, quiet, bootstrap bool
+	builtForList                     string
 }
 
 func newTuneCommand(c *console) *cobra.Command {
@@ -42,7 +44,6 @@ If a rule cannot be met, the exit status is 1 and nothing is written.`,
 		Example: `  launchfit tune build.log -d jetson-nano --out generated
   launchfit tune build.log -d jetson-nano -d rtx-3090 --format toml
   launchfit tune build.log --out generated --verify`,
-		Args: needInput,
 		RunE: func(_ *cobra.Command, args []string) error { return t.run(args) },
 	}
 	t.addProjectFlags(cmd)
@@ -52,6 +53,8 @@ If a rule cannot be met, the exit status is 1 and nothing is written.`,
 	flags.StringSliceVar(&t.formats, "format", []string{formatHeader}, "what to generate: header, toml, or both as header,toml")
 	flags.StringVar(&t.namespace, "namespace", "", "the headers' outer C++ `NAMESPACE` (default: the config's, else launchfit)")
 	flags.BoolVar(&t.verify, "verify", false, "write nothing, and fail if the files in --out are not up to date")
+	flags.BoolVar(&t.bootstrap, "bootstrap", false, "take no input, and make stand-in headers for a first build of code that includes them")
+	flags.StringVar(&t.builtForList, "built-for", "", "with --bootstrap and no devices, the build's architecture `LIST`")
 	flags.BoolVar(&t.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&t.quiet, "quiet", "q", false, "print only failures and warnings")
 	mustRegister(cmd.MarkFlagDirname("out"))
@@ -86,18 +89,14 @@ func (t *tuneCommand) run(paths []string) error {
 	if err := t.checkFlags(); err != nil {
 		return err
 	}
-	p, err := t.load(t.console, paths)
-	if err != nil {
-		return err
-	}
-	result, err := tuner.Tune(p.program, p.devices, tuner.Options{Config: p.config})
+	p, result, err := t.tune(paths)
 	if err != nil {
 		return err
 	}
 	if err := t.report(result); err != nil {
 		return err
 	}
-	if err := t.judge(p, result); err != nil {
+	if err := judgePicks(p, result, t.strict, t.outDir); err != nil {
 		return err
 	}
 	if t.outDir == "" && !t.printsTOML() {
@@ -116,17 +115,56 @@ func (t *tuneCommand) run(paths []string) error {
 	return t.writeFiles(files)
 }
 
-// judge returns the failure that keeps a result from being written, if there is one.
-func (t *tuneCommand) judge(p *project, r *tuner.Result) error {
+func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
+	if t.bootstrap {
+		return t.tuneWithoutCode(paths)
+	}
+	if t.builtForList != "" {
+		return nil, nil, errors.New("--built-for has no figures to tune with; it goes with --bootstrap, or with check")
+	}
+	p, err := t.load(t.console, paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := tuner.Tune(p.program, p.devices, tuner.Options{Config: p.config})
+	return p, result, err
+}
+
+func (t *tuneCommand) tuneWithoutCode(paths []string) (*project, *tuner.Result, error) {
+	if len(paths) > 0 {
+		return nil, nil, errors.New("--bootstrap takes no input")
+	}
+	p, err := t.begin(t.console)
+	if err != nil {
+		return nil, nil, err
+	}
+	program := input.NewProgram(nil)
+	if t.builtForList != "" && len(p.devices) == 0 {
+		if program, err = input.BuiltFor(t.builtForList, p.cuda); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(p.devices)+len(program.Targets()) == 0 {
+		return nil, nil, errNoDevice
+	}
+	if err := t.adopt(t.console, p, program); err != nil {
+		return nil, nil, err
+	}
+	result, err := tuner.Bootstrap(p.config, p.devices)
+	return p, result, err
+}
+
+// judgePicks returns the failure that keeps a result from being used, if there is one.
+func judgePicks(p *project, r *tuner.Result, strict bool, outDir string) error {
 	unwritten := ""
-	if t.outDir != "" {
+	if outDir != "" {
 		unwritten = "; nothing was written"
 	}
 	assumes := func(p tuner.Pick) bool { return len(p.Assumptions) > 0 && !p.Library }
 	switch {
 	case len(r.Failures) > 0:
 		return failure(words.Count(len(r.Failures), "failure") + unwritten)
-	case t.strict && (len(r.Warnings)+len(p.program.Warnings()) > 0 || slices.ContainsFunc(r.Picks, assumes)):
+	case strict && (len(r.Warnings)+len(p.program.Warnings()) > 0 || slices.ContainsFunc(r.Picks, assumes)):
 		return failure("--strict: the picks rest on assumptions" + unwritten)
 	}
 	return nil

@@ -14,13 +14,7 @@ import (
 
 func (t *tuneCommand) report(r *tuner.Result) error {
 	tabulate := !t.json && !t.printsTOML() && !t.quiet && !t.verify
-	for _, f := range r.Failures {
-		if text := diagnostic(failureHeadline(f), f.Diagnosis); tabulate {
-			t.printf("%s", text)
-		} else {
-			fmt.Fprint(t.stderr, text)
-		}
-	}
+	t.printFailures(r.Failures, tabulate)
 	if tabulate {
 		for i, picks := range picksByDevice(r.Picks) {
 			if i > 0 {
@@ -30,10 +24,8 @@ func (t *tuneCommand) report(r *tuner.Result) error {
 		}
 	}
 	t.warn(r.Warnings...)
-	for _, p := range r.Picks {
-		if !p.Library && !t.quiet {
-			t.assume(p.Assumptions...)
-		}
+	if !t.quiet {
+		t.printAssumptions(r.Picks)
 	}
 	if t.json {
 		return t.printJSON(list("configs", r.Picks, newPickJSON), list("failures", r.Failures, newFailureJSON), value("warnings", sentences(r.Warnings)))
@@ -41,14 +33,23 @@ func (t *tuneCommand) report(r *tuner.Result) error {
 	return nil
 }
 
-func failureHeadline(f tuner.Failure) string {
-	switch {
-	case f.Name == "":
-		return fmt.Sprintf("the input has no code for %s", f.Device)
-	case f.Kernel == nil || f.Error == "":
-		return fmt.Sprintf("the rule %s cannot be met on %s", f.Name, f.Device)
+// printFailures puts failures before a table, or on standard error if the output is for a program.
+func (c *console) printFailures(failures []tuner.Failure, beforeTable bool) {
+	for _, f := range failures {
+		if text := diagnostic(f.Headline(), f.Diagnosis); beforeTable {
+			c.printf("%s", text)
+		} else {
+			fmt.Fprint(c.stderr, text)
+		}
 	}
-	return launchHeadline(shortName(f.Kernel.Name), occupancy.Fails, f.Device)
+}
+
+func (c *console) printAssumptions(picks []tuner.Pick) {
+	for i := range picks {
+		if !picks[i].Library {
+			c.assume(picks[i].Assumptions...)
+		}
+	}
 }
 
 func picksByDevice(picks []tuner.Pick) [][]tuner.Pick {

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"runtime"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -57,7 +58,7 @@ type Module uintptr
 
 // Load loads a cubin, a fat binary or PTX.
 func Load(image []byte) (m Module, err error) {
-	terminated := append(image[:len(image):len(image)], 0) // PTX is a C string.
+	terminated := slices.Concat(image, []byte{0}) // PTX is a C string.
 	err = driver.moduleLoadData((*uintptr)(&m), &terminated[0]).err()
 	return m, err
 }

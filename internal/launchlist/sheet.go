@@ -64,9 +64,9 @@ func splitRecord(text string, separator rune) ([]string, error) {
 	return cells, err
 }
 
-// readSheet skips whatever precedes a row that accept takes for a header, and gives each later row
+// readSheet gives preamble the lines before a row that accept takes for a header, and each later row
 // to the function that accept returned. It reports whether there was a header.
-func readSheet(file string, r io.Reader, accept func(*sheet) func(*row)) (bool, error) {
+func readSheet(file string, r io.Reader, preamble func(int, string) error, accept func(*sheet) func(*row)) (bool, error) {
 	var (
 		s       *sheet
 		visit   func(*row)
@@ -77,7 +77,7 @@ func readSheet(file string, r io.Reader, accept func(*sheet) func(*row)) (bool, 
 	err := textfile.Lines(file, r, func(number int, line string) error {
 		if s == nil {
 			s, visit = findHeader(line, accept)
-			return nil
+			return preamble(number, line)
 		}
 		if pending.Len() == 0 {
 			if start = number; strings.HasPrefix(line, "#") || strings.HasPrefix(line, "==") {
@@ -144,8 +144,12 @@ type row struct {
 }
 
 func (r *row) failf(column, format string, args ...any) {
+	r.keep(fmt.Errorf("%s: %s", column, fmt.Sprintf(format, args...)))
+}
+
+func (r *row) keep(err error) {
 	if r.err == nil {
-		r.err = fmt.Errorf("%s: %s", column, fmt.Sprintf(format, args...))
+		r.err = err
 	}
 }
 

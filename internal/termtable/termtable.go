@@ -4,6 +4,7 @@ package termtable
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -109,6 +110,18 @@ func (t *Table) Render(width int) string {
 		w.AppendRow(row)
 	}
 	return w.Render() + "\n"
+}
+
+// Fits reports whether the table fits a width without a name being cut uncomfortably short.
+func (t *Table) Fits(width int) bool {
+	total := -gap
+	for i, w := range t.fit(math.MaxInt32) {
+		if t.columns[i].shrinks {
+			w = min(w, comfortable)
+		}
+		total += w + gap
+	}
+	return total <= width
 }
 
 // fit returns each column's width, which is 0 for one that is left out.

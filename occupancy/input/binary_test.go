@@ -20,13 +20,7 @@ import (
 
 func fixture(t testing.TB, name string) string { return testenv.Path(t, "testdata/"+name) }
 
-func device(name, cuda string) devices.Device {
-	d := testenv.Must(devices.Lookup(name))
-	if cuda != "" {
-		d.CUDA = testenv.Must(devices.ParseVersion(cuda))
-	}
-	return d
-}
+func device(name string) devices.Device { return testenv.Must(devices.Lookup(name)) }
 
 func read(t testing.TB, paths ...string) *input.Program {
 	t.Helper()
@@ -118,7 +112,7 @@ func TestEveryKindOfFileEqualsCuobjdump(t *testing.T) {
 		}
 	}
 	// The link adds an empty module for nvcc's default architecture.
-	if l := read(t, filepath.Join(dir, "lib.so")).On(device("h100", "")); l.Verdict != devices.LoadOK {
+	if l := read(t, filepath.Join(dir, "lib.so")).On(device("h100")); l.Verdict != devices.LoadOK {
 		t.Errorf("%+v", l.Status)
 	}
 }
@@ -156,23 +150,23 @@ func TestSeparateCompilation(t *testing.T) {
 	testenv.Nvcc(t, dir, "-shared", "-arch=sm_53", "caller.o", "callee.o", "-o", "lib.so")
 	testenv.Run(t, dir, "ar", "rcs", "lib.a", "caller.o", "callee.o", "link.o")
 	launch := input.Launch{Kernel: "caller", Launch: occupancy.Launch{Block: occupancy.Dim3{512, 1, 1}, Grid: occupancy.Dim3{1, 1, 1}}}
-	if f := read(t, at("caller.o")).On(device("nano", "")).Check(launch); f.Verdict != occupancy.Unknown {
+	if f := read(t, at("caller.o")).On(device("nano")).Check(launch); f.Verdict != occupancy.Unknown {
 		t.Errorf("before the link: %+v", f)
 	}
 	for _, path := range []string{at("lib.so"), at("lib.a"), dir} {
 		p := read(t, path)
-		if f := p.On(device("nano", "")).Check(launch); f.Verdict != occupancy.Fails || f.Kernel.Stage != occupancy.Final {
+		if f := p.On(device("nano")).Check(launch); f.Verdict != occupancy.Fails || f.Kernel.Stage != occupancy.Final {
 			t.Errorf("%s: %+v", path, f)
 		}
 		// The link kept no PTX, but the driver links that of its inputs.
-		if l := p.On(device("3090", "")); l.Verdict != devices.LoadJIT || l.Check(launch).Verdict != occupancy.Unknown {
+		if l := p.On(device("3090")); l.Verdict != devices.LoadJIT || l.Check(launch).Verdict != occupancy.Unknown {
 			t.Errorf("%s on a newer GPU: %+v", path, l.Status)
 		}
 	}
 }
 
 func TestALibraryThatLoadsInPart(t *testing.T) {
-	l := read(t, fixture(t, "binaries/zoo-lz4.fatbin"), fixture(t, "binaries/clusters.ptx")).On(device("3090", ""))
+	l := read(t, fixture(t, "binaries/zoo-lz4.fatbin"), fixture(t, "binaries/clusters.ptx")).On(device("3090"))
 	launch := occupancy.Launch{Block: occupancy.Dim3{32, 1, 1}, Grid: occupancy.Dim3{2, 1, 1}}
 	if l.Verdict != devices.LoadFails || l.Missing != 1 || !strings.Contains(l.Reason, "only 1 of 2 modules") ||
 		l.Check(input.Launch{Kernel: "light", Launch: launch}).Verdict != occupancy.OK ||
@@ -209,7 +203,7 @@ func fuzzFormat(f *testing.F, seeds ...[]byte) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
-	h100 := device("h100", "")
+	h100 := device("h100")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := readBytes(data)
 		if err != nil {

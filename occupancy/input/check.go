@@ -2,45 +2,13 @@ package input
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/buildlog"
-	"github.com/launchfit/launchfit/internal/launchlist"
-	"github.com/launchfit/launchfit/internal/textfile"
 	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 )
-
-// A Launch is a launch of a named kernel.
-type Launch struct {
-	// Kernel is a name or a pattern, as [Program.Match] takes it.
-	Kernel string
-	occupancy.Launch
-	// Line is where the list gives the launch, or 0.
-	Line int
-}
-
-// ReadLaunches reads a list of launches. The path "-" reads stdin.
-func ReadLaunches(path string, stdin io.Reader) ([]Launch, error) {
-	name, r := "standard input", stdin
-	if path != "-" {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, textfile.FileError(path, err)
-		}
-		defer f.Close()
-		name, r = path, f
-	}
-	entries, err := launchlist.Read(name, r)
-	launches := make([]Launch, len(entries))
-	for i, e := range entries {
-		launches[i] = Launch{Kernel: e.Kernel, Launch: e.Launch, Line: e.Line}
-	}
-	return launches, err
-}
 
 // A Finding is the verdict on one launch on one device.
 type Finding struct {
@@ -56,6 +24,16 @@ type Finding struct {
 
 // Check judges a launch against every kernel that its name may mean.
 func (l *Loaded) Check(launch Launch) Finding {
+	switch {
+	case l.program.profiled:
+		return checkRecorded(launch, l.checkProfiled)
+	case launch.profile.Recorded:
+		return checkRecorded(launch, l.checkNamed)
+	}
+	return l.checkNamed(launch)
+}
+
+func (l *Loaded) checkNamed(launch Launch) Finding {
 	symbols, err := l.program.Match(launch.Kernel)
 	if err != nil {
 		var f Finding

@@ -44,6 +44,9 @@ func (p *Program) On(d devices.Device) *Loaded {
 	attempts := p.attempts(&d)
 	l := &Loaded{Device: d, Modules: len(attempts), program: p,
 		bySymbol: map[string][]*occupancy.Kernel{}, unsure: map[string]*Status{}}
+	if p.profiled {
+		l.Status = profiledStatus
+	}
 	var sources words.Set
 	worstIsMissing := false
 	for i, a := range attempts {

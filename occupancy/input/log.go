@@ -32,8 +32,7 @@ func readLog(name string, r io.Reader, opts Options) (*Program, error) {
 	p := &Program{modules: log.Modules, warnings: log.Warnings}
 	switch {
 	case log.NoFigures == nil && listErr != nil:
-		p.warnings = append(p.warnings, listErr.Error())
-		return p, nil
+		p.warnings, builds = append(p.warnings, listErr.Error()), nil
 	case log.NoFigures == nil:
 	case !opts.AllowLists:
 		return nil, errNothing{log.NoFigures}

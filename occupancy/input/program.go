@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/code"
@@ -20,6 +21,11 @@ type Program struct {
 	modules  []code.Module
 	warnings []string
 
+	// profiled marks a program that is known only from a profile.
+	profiled bool
+
+	matches   sync.Map // Of *match, by pattern.
+	misses    atomic.Int32
 	indexOnce sync.Once
 	index     *symbol.Index
 }
@@ -84,14 +90,32 @@ func (p *Program) Targets() []devices.Target {
 // name, with or without parameters, template arguments and namespaces; * stands for any text.
 // If it matches nothing, the error gives the nearest names.
 func (p *Program) Match(pattern string) ([]string, error) {
+	known, ok := p.matches.Load(pattern)
+	if !ok {
+		known, _ = p.matches.LoadOrStore(pattern, p.match(pattern))
+	}
+	m, _ := known.(*match)
+	return slices.Clone(m.symbols), m.err
+}
+
+type match struct {
+	symbols []string
+	err     error
+}
+
+func (p *Program) match(pattern string) *match {
+	// A profile has many kernels of other libraries, and finding near names for each would take minutes.
+	const mostSuggestions = 20
 	if symbols := p.symbols().Match(pattern); len(symbols) > 0 {
-		return slices.Clone(symbols), nil
+		return &match{symbols: symbols}
 	}
-	nearest := p.symbols().Nearest(pattern)
-	if len(nearest) == 0 {
-		return nil, fmt.Errorf("no kernel matches %q: the input has none", pattern)
+	err := fmt.Errorf("no kernel matches %q", symbol.Short(pattern))
+	if p.misses.Add(1) <= mostSuggestions {
+		if nearest := p.symbols().Nearest(pattern); len(nearest) > 0 {
+			err = fmt.Errorf("%w; did you mean %s?", err, words.Or(nearest))
+		}
 	}
-	return nil, fmt.Errorf("no kernel matches %q; did you mean %s?", pattern, words.Or(nearest))
+	return &match{err: err}
 }
 
 func (p *Program) symbols() *symbol.Index {

@@ -14,8 +14,6 @@ import (
 // TableName is the usual name of the file that TOML returns.
 const TableName = "launch_config.toml"
 
-const tableVersion = 1
-
 // TOML returns the picks as a table with a section for each architecture and kernel.
 func TOML(r *tuner.Result) ([]byte, error) {
 	l, err := arrange(r)
@@ -24,7 +22,7 @@ func TOML(r *tuner.Result) ([]byte, error) {
 	}
 	t := page{marker: "#"}
 	t.banner()
-	t.printf("version = %d\n", tableVersion)
+	t.printf("version = %d\n", tuner.TableVersion)
 	ruleNames := map[string]bool{}
 	for _, e := range l.entries {
 		ruleNames[e.identity] = ruleNames[e.identity] || e.ruled
