@@ -94,6 +94,10 @@ func (b *Build) addList(list string, d dialect, toolkit Version) error {
 	// With only dotted entries, TensorFlow gives PTX to the one that sorts last as text.
 	dottedOnly := !strings.Contains(list, "_")
 	for _, item := range items {
+		if strings.HasPrefix(item, "all") && d != cmakeList && b.Variable != "" {
+			b.Open = fmt.Sprintf("%q does not mean to %s what it means to nvcc", item, b.Variable)
+			continue
+		}
 		if b.addKeyword(item, toolkit) {
 			continue
 		}

@@ -42,10 +42,19 @@ func TestSpellingsOfLists(t *testing.T) {
 		"TORCH_CUDA_ARCH_LIST='Pascal;9.0a' pip install .": "60 61 p61 90a", "export TORCH_CUDA_ARCH_LIST=8.7": "87",
 		"TF_CUDA_COMPUTE_CAPABILITIES=sm_70,compute_80": "70 80 p80", "TF_CUDA_COMPUTE_CAPABILITIES=8.0,12.0": "80 p80 120",
 		`make computes="50 60"`: "50 p50 60 p60", "SMS ?= 50 60": "50 60 p60", "-DKokkos_ARCH_MAXWELL53=ON": "53 p53",
-		"-DMXNET_CUDA_ARCH=5.3;7.2+PTX": "53 72 p72",
+		"-DMXNET_CUDA_ARCH=5.3;7.2+PTX": "53 72 p72", "CUDA_ARCH_BIN=all": "?", "nvcc -cubin -arch=sm_86 k.cu": "86",
+		"A = -arch=compute_86\nA = -arch=compute_61 # -arch=compute_75": "p61", "ifdef X\nA = -arch=sm_86\nendif": "?",
+		"A = -arch=compute_61\nA += -gencode arch=compute_$(N),code=sm_$(N)": "p61?", "nvcc -gencode code=sm_86,arch=compute_86 k.cu": "86",
+		"nvcc -x cu -arch=compute_86 -c a.cpp && nvcc -arch=compute_61 a.o":                                                                                "p86 | p61",
+		"set(CMAKE_CUDA_ARCHITECTURES 61-real)\nlist(APPEND CMAKE_CUDA_ARCHITECTURES 86-real)\nset_property(TARGET a PROPERTY CUDA_ARCHITECTURES 75-real)": "75 | 61 86",
 	} {
 		if got := listed(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+	for _, text := range []string{"-DCUDA_GENERATION=Foo -DCUDA_ARCH_BIN=8.6", `TORCH_CUDA_ARCH_LIST="7.5 bogus 8.6"`} {
+		if got := listed(text); !strings.Contains(got, "is not an architecture") {
+			t.Errorf("%q: %s", text, got)
 		}
 	}
 	for _, text := range []string{"84", "-arch=sm_84", "-DCUDA_ARCH_BIN=8.4", "nvcc fatal : Unsupported gpu architecture 'compute_84'"} {
@@ -91,7 +100,11 @@ func TestEverySpellingReadsBackAndServesItsDevices(t *testing.T) {
 			t.Skip(err)
 		}
 		for _, system := range BuildSystems() {
-			text := strings.Join(testenv.Must(Spell(system, coverage.Targets)), " ")
+			spelled, err := Spell(system, coverage.Targets)
+			if err != nil && system == "findcuda" {
+				continue
+			}
+			text := strings.Join(spelled, " ")
 			read := testenv.Must(ParseBuilds(text, Version{}))[0].Targets
 			if system != "make" && fmt.Sprint(read) != fmt.Sprint(coverage.Targets) {
 				t.Fatalf("%s reads back as %v", text, read)

@@ -11,7 +11,8 @@ import (
 const codeList = `((?:\\?["'\[])*(?:sm|compute|lto)_\d+[af]?(?:\\?,\s*(?:sm|compute|lto)_\d+[af]?)*)`
 
 var (
-	gencodeFlag = regexp.MustCompile(`arch=compute_\d+([af]?)\\?["']?\s*,\s*code=` + codeList)
+	gencodeFlag = regexp.MustCompile(`arch=compute_\d+([af]?)[\\"'\s]*,[\\"'\s]*code=` + codeList + `|code=` + codeList + `[\\"'\]\s]*,[\\"'\s]*arch=compute_\d+([af]?)`)
+	anyGencode  = regexp.MustCompile(`-gencode|--generate-code|(?:-arch|--gpu-architecture|-code)[= ]\S*\$`)
 	archFlag    = regexp.MustCompile(`(?:^|[\s;"'=(,])(?:-arch|--gpu-architecture)[= ;]+["']?((?:sm|compute|lto)_\d+[af]?|all-major|all|native)\b`)
 	codeFlag    = regexp.MustCompile(`(?:^|[\s;"'])(?:-code|--gpu-code)[= ;]+` + codeList)
 
@@ -38,8 +39,12 @@ func (b *Build) addFlags(line string, toolkit Version) (found bool, err error) {
 			b.add(t, !t.PTX, t.PTX)
 		}
 	}
-	for _, m := range gencodeFlag.FindAllStringSubmatch(line, -1) {
-		addCodes(m[2], m[1])
+	gencodes := gencodeFlag.FindAllStringSubmatch(line, -1)
+	for _, m := range gencodes {
+		addCodes(m[2]+m[3], m[1]+m[4])
+	}
+	if len(anyGencode.FindAllString(line, -1)) > len(gencodes) {
+		found, b.Open = true, "some of the flags hold a variable, or are in a form that launchfit does not read"
 	}
 	codes := codeFlag.FindAllStringSubmatch(line, -1)
 	for _, m := range codes {
@@ -48,7 +53,7 @@ func (b *Build) addFlags(line string, toolkit Version) (found bool, err error) {
 	// nvcc takes the last -arch, and with -code that only names the source of the code.
 	if all := archFlag.FindAllStringSubmatch(line, -1); all != nil && codes == nil {
 		value := all[len(all)-1][1]
-		if number, isCubin := strings.CutPrefix(value, "sm_"); isCubin {
+		if number, isCubin := strings.CutPrefix(value, "sm_"); isCubin && !strings.Contains(line, "-cubin ") {
 			value += ",compute_" + number + ",compute_" + strings.TrimRight(number, "af")
 		}
 		if found = true; !b.addKeyword(value, toolkit) {

@@ -125,6 +125,9 @@ func Spell(system string, targets []Target) ([]string, error) {
 	case "cmake":
 		return []string{"-DCMAKE_CUDA_ARCHITECTURES=" + strings.Join(each("N", "N-real", plain), ";")}, nil
 	case "findcuda":
+		if i := slices.IndexFunc(targets, func(t Target) bool { return t.CC >= 100 }); i >= 0 {
+			return nil, fmt.Errorf("FindCUDA's lists cannot name %s; put nvcc's flags in CUDA_NVCC_FLAGS", targets[i])
+		}
 		return []string{strings.Join(each("N+PTX", "N", dotted), ";")}, nil
 	case "opencv":
 		return []string{"-DCUDA_GENERATION=", "-DCUDA_ARCH_BIN=" + strings.Join(each("N", "N", dotted), ","),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -105,9 +106,13 @@ func (k *kernelsCommand) printKernels(kernels []*occupancy.Kernel) {
 	})
 	table := termtable.New(
 		termtable.Name("KERNEL"), termtable.Text("ARCH"), termtable.Number("REGS"), termtable.Number("SMEM"), termtable.Number("MAX THREADS"),
-		termtable.Figure("BOUNDS"), termtable.Figure("STACK"), termtable.Figure("SPILLS"), termtable.Extra("STATE"))
+		termtable.Figure("BOUNDS"), termtable.Figure("STACK"), termtable.Figure("SPILLS"), termtable.Extra("STATE"), termtable.Extra("FILE"))
+	oneSource := !slices.ContainsFunc(shown, func(kernel *occupancy.Kernel) bool { return kernel.Source != shown[0].Source })
 	for _, kernel := range shown {
-		limit, state := "", ""
+		limit, state, file := "", "", ""
+		if !oneSource {
+			file = filepath.Base(kernel.Source)
+		}
 		if threads, ok := maxThreadsOf(kernel); ok {
 			limit = rangeCell(threads)
 		}
@@ -115,7 +120,7 @@ func (k *kernelsCommand) printKernels(kernels []*occupancy.Kernel) {
 			state = kernel.Stage.String()
 		}
 		table.Add(shortName(kernel.Name), kernel.Target, rangeCell(kernel.Registers), rangeCell(kernel.StaticSmem), limit,
-			cmp.Or(dimCell(kernel.RequiredBlock), nonZero(kernel.LaunchBounds)), nonZero(kernel.Stack), nonZero(kernel.SpillStores), state)
+			cmp.Or(dimCell(kernel.RequiredBlock), nonZero(kernel.LaunchBounds)), nonZero(kernel.Stack), nonZero(kernel.SpillStores), state, file)
 	}
 	k.printTable(table)
 	if hidden := len(kernels) - len(shown); hidden > 0 {

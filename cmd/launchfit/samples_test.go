@@ -190,3 +190,15 @@ func TestSampleImageReports(t *testing.T) {
 		}
 	}
 }
+
+func TestSampleProfiles(t *testing.T) {
+	for _, name := range []string{"ncu-details.csv", "ncu-raw.csv"} {
+		launches := runJSON(t, "check", "-d", "nano", "--launches", testenv.Sample(t, "profiles/"+name)).Launches
+		if total, bad := len(launches), failing(launches); total != 5 || len(bad) != 2 || bad[0].Kernel != "r40" || bad[1].Kernel != "s7k" {
+			t.Errorf("%s: %+v", name, bad)
+		}
+	}
+	if bad := failing(runJSON(t, "check", "-d", "h200", "--launches", testenv.Sample(t, "profiles/torch-trace.json")).Launches); len(bad) > 0 {
+		t.Errorf("on the GPU that ran them: %+v", bad)
+	}
+}

@@ -25,7 +25,7 @@ __global__ void sharpen(Image in, int* out) {
   if (x < in.width && y < in.height) out[y * in.width + x] = sharpened(in, x, y);
 }
 
-constexpr int kRadius = 3, kSide = 2 * kRadius + 1, kWindow = kSide * kSide;
+constexpr int kRadius = 4, kSide = 2 * kRadius + 1, kWindow = kSide * kSide;
 
 // Correct only at 32x32. Its window wants more than the 32 registers that 1,024 threads may have on
 // a Jetson Nano, so without the launch bounds the build fails, and says so.

@@ -41,6 +41,8 @@ type Module struct {
 type Host struct {
 	// DeviceLinks counts its modules that a device link made. Which ones they are is not recorded.
 	DeviceLinks int
+	// EmptyModules counts those that a link may have made, and that hold nothing.
+	EmptyModules int
 }
 
 // An Image is a cubin or PTX.

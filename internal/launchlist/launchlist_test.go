@@ -45,6 +45,9 @@ func TestBadLists(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add("title\nkernel;block_x;grid_y;cooperative\n\"k;\n\";1.024;3;yes\n")
+	f.Add("Kernel Name,Block Size,Grid Size,launch__cluster_size,launch__shared_mem_per_block_dynamic\n,,,,Kbyte\nk,\"(1,2,3)\",\"(4,6,1)\",8,1.5\n")
+	f.Add("Name,GrdX,BlkX,StcSMem (MB),DymSMem\nk,1,1,0.1,5\n")
+	f.Add(`{"traceEvents": [{"cat": "kernel", "name": "k", "args": {"grid": [1, 1, 1], "block": [1, 1, 1]}}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if entries, err := Read("l.csv", strings.NewReader(text)); err == nil && len(entries) == 0 {
 			t.Error("neither launches nor an error")

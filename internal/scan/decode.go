@@ -99,7 +99,7 @@ func (s *scanner) wanted(u *unit) []int {
 	want := make([]bool, len(u.entries))
 	smallest, namesToolkit := 0, false
 	for i, e := range u.entries {
-		want[i] = len(s.Devices) == 0 && !s.ImagesOnly && (e.Target.PTX || !u.module.Spare)
+		want[i] = len(s.Devices) == 0 && !s.ImagesOnly
 		namesToolkit = namesToolkit || e.Toolkit.Known()
 		if other := u.entries[smallest]; other.Target.PTX && !e.Target.PTX || other.Target.PTX == e.Target.PTX && e.Size < other.Size {
 			smallest = i
@@ -111,8 +111,7 @@ func (s *scanner) wanted(u *unit) []int {
 		switch chosen := d.Choose(targets).Index; {
 		case chosen < 0:
 			// The names of its kernels tell which launches this module takes down.
-			want[smallest] = want[smallest] || !s.ImagesOnly && !u.module.Spare
-		case u.module.Spare && !u.entries[chosen].Target.PTX:
+			want[smallest] = want[smallest] || !s.ImagesOnly
 		case !s.ImagesOnly, d.CUDA.Known() && !namesToolkit:
 			want[chosen] = true
 		}

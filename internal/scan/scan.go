@@ -189,6 +189,9 @@ func (s *scanner) walkHost(b blob.Blob, sections []coff.Section, linked bool) er
 func (s *scanner) walkContainers(b blob.Blob, like code.Module) error {
 	return fatbin.Walk(b, func(c fatbin.Container) error {
 		if len(c.Entries) == 0 {
+			if like.Host != nil && !like.Relocatable {
+				like.Host.EmptyModules++
+			}
 			s.LinkTimeIR = s.LinkTimeIR || c.LinkTimeIR && !like.Spare
 			return nil
 		}

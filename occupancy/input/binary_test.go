@@ -153,6 +153,11 @@ func TestSeparateCompilation(t *testing.T) {
 	if f := read(t, at("caller.o")).On(device("nano")).Check(launch); f.Verdict != occupancy.Unknown {
 		t.Errorf("before the link: %+v", f)
 	}
+	testenv.Nvcc(t, t.TempDir(), "-shared", "-Xcompiler=-fPIC", "-rdc=true", "-arch=compute_80", "-o", at(".ptx-only.so"), fixture(t, "kernels/caller.cu"), fixture(t, "kernels/callee.cu"))
+	if p := read(t, at(".ptx-only.so")); p.On(device("t4")).Verdict != devices.LoadFails || p.On(device("a100")).Verdict != devices.LoadJIT || len(p.Kernels()) != 1 {
+		t.Errorf("with PTX alone: %+v", p.On(device("t4")).Status)
+	}
+	testenv.Run(t, dir, "rm", ".ptx-only.so")
 	for _, path := range []string{at("lib.so"), at("lib.a"), dir} {
 		p := read(t, path)
 		if f := p.On(device("nano")).Check(launch); f.Verdict != occupancy.Fails || f.Kernel.Stage != occupancy.Final {

@@ -28,6 +28,9 @@ func readFolder(root string, opts Options) (*Program, error) {
 	err = parallel.For(len(paths), func(i int) error {
 		var err error
 		parts[i], err = readPath(paths[i], opts)
+		if errors.Is(err, errLinkTimeIR) {
+			parts[i] = &Program{warnings: []string{err.Error()}}
+		}
 		if errors.As(err, new(errNothing)) || errors.As(err, new(errHostOnly)) || errors.Is(err, textfile.ErrLongLine) {
 			return nil
 		}

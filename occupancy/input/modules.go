@@ -17,9 +17,27 @@ func (p *Program) dropEmpty() {
 		return slices.ContainsFunc(m.Images, func(i code.Image) bool { return i.Empty }) &&
 			!slices.ContainsFunc(m.Images, func(i code.Image) bool { return !i.Empty && !i.Unlisted })
 	}
-	if slices.ContainsFunc(p.modules, func(m code.Module) bool { return !empty(m) }) {
-		p.modules = slices.DeleteFunc(p.modules, empty)
+	for _, m := range p.modules {
+		if empty(m) && mayBeLink(&m) {
+			m.Host.EmptyModules++
+		}
 	}
+	// A link of PTX alone leaves nothing, and then its inputs are all that the driver has.
+	for i := range p.modules {
+		m := &p.modules[i]
+		m.Spare = m.Spare && m.Host.EmptyModules < m.Host.DeviceLinks
+	}
+	idle := func(m code.Module) bool { return empty(m) || isDeviceRuntime(m) }
+	if slices.ContainsFunc(p.modules, func(m code.Module) bool { return !idle(m) }) {
+		p.modules = slices.DeleteFunc(p.modules, idle)
+	}
+}
+
+// isDeviceRuntime recognises libcudadevrt, which nvcc hands to every device link.
+func isDeviceRuntime(m code.Module) bool {
+	return m.Relocatable && slices.ContainsFunc(m.Images, func(i code.Image) bool {
+		return slices.ContainsFunc(i.Kernels, func(k *occupancy.Kernel) bool { return strings.HasPrefix(k.Symbol, "_Z16memcpy_3d_device") })
+	})
 }
 
 // mergeStandalone makes one module of cubin and PTX files that hold the same kernels for different
@@ -134,6 +152,9 @@ func (p *Program) attempts(d *devices.Device) []attempt {
 	})
 }
 
-func (a attempt) mayBeFailedLink() bool {
-	return a.choice.Index < 0 && a.Host != nil && !a.Relocatable && !slices.ContainsFunc(a.Images, func(i code.Image) bool { return i.Target.PTX })
+func (a attempt) mayBeFailedLink() bool { return a.choice.Index < 0 && mayBeLink(a.Module) }
+
+// mayBeLink reports whether a module could be the result of a device link, which never has PTX.
+func mayBeLink(m *code.Module) bool {
+	return m.Host != nil && !m.Relocatable && !slices.ContainsFunc(m.Images, func(i code.Image) bool { return i.Target.PTX })
 }

@@ -129,18 +129,21 @@ func readStream(name string, r io.Reader, opts Options) (p *Program, err error) 
 // errHostOnly is errNothing for a binary.
 type errHostOnly struct{ error }
 
+func (e errHostOnly) Unwrap() error { return e.error }
+
+var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no figures until the device link; pass the linked executable or library")
+
 func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
 	found, err := scan.Read(b, dir, scan.Options{Devices: opts.Devices, ImagesOnly: opts.ImagesOnly})
-	const onlyIR = "link-time IR (-dlto), which has no figures until the device link; pass the linked executable or library"
 	switch {
 	case err != nil:
 		return nil, err
 	case len(found.Modules) == 0 && found.LinkTimeIR:
-		return nil, errHostOnly{fmt.Errorf("%s: the file has only %s", b.Name, onlyIR)}
+		return nil, errHostOnly{fmt.Errorf("%s: the file has only %w", b.Name, errLinkTimeIR)}
 	case len(found.Modules) == 0:
 		return nil, errHostOnly{fmt.Errorf("%s: the file has no CUDA device code; if its kernels are in a shared library, pass that", b.Name)}
 	case found.LinkTimeIR:
-		found.Warnings = append(found.Warnings, fmt.Sprintf("%s: some modules have only %s", b.Name, onlyIR))
+		found.Warnings = append(found.Warnings, fmt.Sprintf("%s: some modules have only %v", b.Name, errLinkTimeIR))
 	}
 	return &Program{modules: found.Modules, warnings: found.Warnings}, nil
 }
