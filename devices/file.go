@@ -37,6 +37,15 @@ func (a *Arch) limits() []limit {
 	}
 }
 
+// Limits returns the architecture's figures under the keys of a device file.
+func (a *Arch) Limits() map[string]int {
+	figures := map[string]int{}
+	for _, l := range a.limits() {
+		figures[l.key] = *l.field
+	}
+	return figures
+}
+
 // ReadFile reads the device in a TOML file, or the devices in a saved deviceQuery output.
 func ReadFile(path string) ([]Device, error) {
 	text, err := textfile.ReadFile(path)

@@ -79,6 +79,9 @@ type Kernel struct {
 	// ParamSizes holds the bytes of each parameter. It is nil where the input does not show them.
 	ParamSizes []int
 
+	// CodeHash changes with the kernel's code. It is empty unless that was inspected.
+	CodeHash string
+
 	// Assumptions holds a sentence for each thing that the figures take on trust. Kernels may share
 	// the slice, so it must not be changed in place.
 	Assumptions []string

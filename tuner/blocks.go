@@ -80,6 +80,22 @@ func (sets axisSets) all() iter.Seq[occupancy.Dim3] {
 // usual yields the blocks worth ranking: all of a short list, and otherwise those with round
 // sizes and whole warps. Only if none of these launches does the search try the rest.
 func (sets axisSets) usual() iter.Seq[occupancy.Dim3] {
+	return sets.shortlist(usualSizes, usualValues, usualValues)
+}
+
+// worthTiming is a closer net than usual, since a clock sees differences that the model does not.
+func (sets axisSets) worthTiming() iter.Seq[occupancy.Dim3] {
+	oneAxis := slices.Clone(usualSizes)
+	for n := int64(devices.WarpSize); n <= devices.MaxThreadsPerBlock; n += devices.WarpSize {
+		oneAxis = append(oneAxis, n)
+	}
+	slices.Sort(oneAxis)
+	twoAxes := []int64{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024}
+	return sets.shortlist(slices.Compact(oneAxis), twoAxes, usualValues)
+}
+
+// shortlist keeps the given sizes on long axes: the first list if there is one such axis, and so on.
+func (sets axisSets) shortlist(sizes ...[]int64) iter.Seq[occupancy.Dim3] {
 	const shortList, shortAxis = 512, 16
 	if len(sets[0])*len(sets[1])*len(sets[2]) <= shortList {
 		return sets.all()
@@ -91,11 +107,7 @@ func (sets axisSets) usual() iter.Seq[occupancy.Dim3] {
 		}
 	}
 	for _, axis := range long {
-		if len(long) == 1 {
-			sets[axis] = intersect(sets[axis], usualSizes)
-		} else {
-			sets[axis] = intersect(sets[axis], usualValues)
-		}
+		sets[axis] = intersect(sets[axis], sizes[len(long)-1])
 	}
 	return func(yield func(occupancy.Dim3) bool) {
 		for block := range sets.all() {
@@ -112,4 +124,13 @@ func (sets axisSets) smallest() (occupancy.Dim3, bool) {
 		return occupancy.Dim3{}, false
 	}
 	return occupancy.Dim3{sets[0][0], sets[1][0], sets[2][0]}, true
+}
+
+func (sets axisSets) has(block occupancy.Dim3) bool {
+	for axis, values := range sets {
+		if _, ok := slices.BinarySearch(values, block[axis]); !ok {
+			return false
+		}
+	}
+	return true
 }

@@ -57,7 +57,7 @@ func ParseConfig(file, text string) (*Config, error) {
 	}
 	byName := map[string]*rule{}
 	for _, name := range names {
-		r, err := parseRule(name, doc.Get("kernel").Get(name))
+		r, err := parseRule(name, doc.Get("kernel").Get(name), c.dir)
 		if err != nil {
 			return nil, err
 		}

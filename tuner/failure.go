@@ -36,6 +36,10 @@ func (s *search) explainFailure(sites []*site) (Failure, error) {
 	}
 
 	at, nearest := s.nearestMiss(candidates, sites)
+	if nearest == nil {
+		f.Reason, f.Fixes = "bench found the kernel wrong at every block that the rule allows and that launches", []string{"allow a block at which it is correct"}
+		return f, nil
+	}
 	launch, _ := at.launchOf(nearest)
 	finding := at.loaded.CheckSymbols(at.member.symbols, launch)
 	f.Name, f.Kernel, f.Launch, f.Diagnosis = at.member.name, finding.Kernel, launch, finding.Diagnosis
@@ -117,3 +121,8 @@ func (f *Failure) Headline() string {
 	}
 	return fmt.Sprintf("%s fails on %s", symbol.Short(f.Kernel.Name), f.Device)
 }
+
+// A FailureError is a Failure as an error.
+type FailureError struct{ Failure Failure }
+
+func (e *FailureError) Error() string { return e.Failure.Headline() + ": " + e.Failure.Reason }

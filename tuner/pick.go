@@ -37,9 +37,15 @@ func (t *tuning) pick(s *search, at *site, ranking []ranked) Pick {
 		launch.SmemOptIn = false
 		p.SmemOptIn = at.worst(&launch).Verdict != occupancy.OK
 	}
-	if m.assumed {
+	switch {
+	case m.assumed:
 		p.Assumptions = append(p.Assumptions, anyBlockWillDo)
-	} else {
+	case ranking[0].measured && at.measured != nil:
+		p.Basis, p.Reason = Measured, fmt.Sprintf("timed on %s", at.measured.GPU)
+		if at.codeUnchecked {
+			p.Assumptions = append(p.Assumptions, "A log shows no code, so measurements are taken to hold while a kernel's figures are the same.")
+		}
+	default:
 		p.Basis = FromRule
 	}
 	return p

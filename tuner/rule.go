@@ -27,7 +27,7 @@ const (
 const maxProblem = 1 << 48
 
 var (
-	ruleKeys  = []string{"match", "problem", "block", "dynamic_smem", "require", "tile", "grid", "smem_opt_in", "launch_bounds", "same_block_as"}
+	ruleKeys  = []string{"match", "problem", "block", "dynamic_smem", "require", "tile", "grid", "smem_opt_in", "launch_bounds", "same_block_as", "bench"}
 	axisNames = []string{"x", "y", "z"}
 	axisLimit = occupancy.Dim3{devices.MaxThreadsPerBlock, devices.MaxThreadsPerBlock, devices.MaxBlockZ}
 	// Sizes end up in headers as constants, so only conditions may depend on the problem.
@@ -55,12 +55,13 @@ type rule struct {
 	// launchBounds is occupancy.NotShown if the rule does not state them.
 	launchBounds int
 	leader       *rule // The rule named by same_block_as.
+	workload     *Workload
 }
 
 // ruleReader keeps the first error in a rule.
 type ruleReader struct{ tomlfile.Check }
 
-func parseRule(name string, v tomlfile.Value) (*rule, error) {
+func parseRule(name string, v tomlfile.Value, dir string) (*rule, error) {
 	if err := v.Only(ruleKeys...); err != nil {
 		return nil, err
 	}
@@ -91,6 +92,9 @@ func parseRule(name string, v tomlfile.Value) (*rule, error) {
 	}
 	for _, item := range v.Get("require").List() {
 		r.require = append(r.require, read.condition(item, r.rank > 0))
+	}
+	if bench := v.Get("bench"); bench.Exists() && read.Err == nil {
+		r.workload = read.workload(r, bench, dir)
 	}
 	return r, read.Err
 }

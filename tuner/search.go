@@ -83,18 +83,25 @@ func (s *search) everyCandidate() ([]candidate, error) {
 // A ranked candidate launches at every site of a group.
 type ranked struct {
 	candidate
-	score float64 // Lower is better.
+	score    float64 // Lower is better.
+	measured bool    // The score uses every site's measurement.
 }
 
 // rank returns the candidates that launch at all of the sites. The best is first, and the rest are in no order.
 func (s *search) rank(sites []*site) ([]ranked, error) {
-	found := s.launchable(s.usual, sites)
+	found, err := s.rankMeasured(sites)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		found = s.launchable(s.usual, sites, false)
+	}
 	if len(found) == 0 {
 		all, err := s.everyCandidate()
 		if err != nil {
 			return nil, err
 		}
-		found = s.launchable(all, sites)
+		found = s.launchable(all, sites, false)
 	}
 	for i := range found {
 		if found[i].score < found[0].score {
@@ -104,7 +111,18 @@ func (s *search) rank(sites []*site) ([]ranked, error) {
 	return found, nil
 }
 
-func (s *search) launchable(candidates []candidate, sites []*site) []ranked {
+func (s *search) rankMeasured(sites []*site) ([]ranked, error) {
+	blocks := s.timedBlocks(sites)
+	if len(blocks) == 0 {
+		return nil, nil
+	}
+	candidates, err := s.list(slices.Values(blocks))
+	return s.launchable(candidates, sites, true), err
+}
+
+// launchable scores the candidates that launch at every site: by its measurement if it has one and
+// measured is set, and otherwise by the model.
+func (s *search) launchable(candidates []candidate, sites []*site, measured bool) []ranked {
 	found := make([]ranked, 0, min(len(candidates), 128))
 next:
 	for _, c := range candidates {
@@ -112,12 +130,18 @@ next:
 		for _, at := range sites {
 			sh := s.shapeAt(c, at)
 			launch, result := at.launchOf(sh)
-			if result.Verdict != occupancy.OK {
+			if result.Verdict != occupancy.OK || slices.Contains(at.rejected, sh.block) {
 				continue next
 			}
-			total += score(at, sh, &launch, result)
+			if !measured || at.measured == nil {
+				total += score(at, sh, &launch, result)
+			} else if timed, ok := at.measured.measuredScore(sh.block); ok {
+				total += timed
+			} else {
+				continue next
+			}
 		}
-		found = append(found, ranked{c, total})
+		found = append(found, ranked{c, total, measured})
 	}
 	return found
 }

@@ -18,6 +18,11 @@ type site struct {
 	cluster occupancy.Dim3
 	// missing is the status of a module that holds one of the kernels but does not load, or nil.
 	missing *input.Status
+
+	// measured is the timing that holds here, or nil. codeUnchecked says that only figures tie it to the code.
+	measured      *Measurement
+	codeUnchecked bool
+	rejected      []occupancy.Dim3
 }
 
 func newSite(m *member, l *input.Loaded) site {

@@ -12,6 +12,7 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/parallel"
 	"github.com/launchfit/launchfit/internal/symbol"
+	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
@@ -19,6 +20,8 @@ import (
 // Options adjust Tune. The zero Options have no rules.
 type Options struct {
 	Config *Config
+	// Measurements are preferred to the model where they hold.
+	Measurements []Measurement
 }
 
 // Tune picks a configuration for every kernel of the program on every device. A rule that cannot be
@@ -39,9 +42,10 @@ type tuning struct {
 	Options
 	result *Result
 	// all has every device, and loaded those that have code. The result's first failures are the others'.
-	all, loaded []*input.Loaded
-	withoutCode int
-	wantCommon  bool
+	all, loaded  []*input.Loaded
+	withoutCode  int
+	wantCommon   bool
+	measurements map[string][]*Measurement // By rule.
 }
 
 func prepare(p *input.Program, targets []devices.Device, opts Options) (*tuning, []job, error) {
@@ -61,6 +65,10 @@ func prepare(p *input.Program, targets []devices.Device, opts Options) (*tuning,
 func newTuning(p *input.Program, targets []devices.Device, opts Options) *tuning {
 	r := &Result{Devices: slices.Clone(targets)}
 	t := &tuning{Options: opts, result: r, all: make([]*input.Loaded, len(targets))}
+	t.measurements = map[string][]*Measurement{}
+	for i, m := range opts.Measurements {
+		t.measurements[m.Rule] = append(t.measurements[m.Rule], &opts.Measurements[i])
+	}
 	parallel.Each(len(targets), func(i int) { t.all[i] = p.On(targets[i]) })
 	for _, l := range t.all {
 		if l.Missing > 0 && l.Missing == l.Modules {
@@ -104,7 +112,7 @@ func (t *tuning) gather(outcomes []outcome) *Result {
 type outcome struct {
 	picks    []Pick
 	failures []Failure
-	warnings []string
+	warnings words.Set
 	common   occupancy.Dim3
 }
 
@@ -114,6 +122,9 @@ func (t *tuning) run(j job, out *outcome) error {
 		for i := range j {
 			switch at := newSite(&j[i], l); {
 			case at.missing == nil && len(at.kernels) > 0:
+				if !j[i].assumed {
+					out.warnings.Add(at.attach(t.measurements[j[i].name]))
+				}
 				sites = append(sites, at)
 			case !j[i].assumed:
 				out.failures = append(out.failures, noCode(&at))

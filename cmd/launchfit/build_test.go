@@ -150,3 +150,29 @@ func TestGPURunsTheExamples(t *testing.T) {
 		t.Error(out)
 	}
 }
+
+func TestCMakeChecksLibrariesAgainWhenTheirLaunchesChange(t *testing.T) {
+	eachCMake(t, func(t *testing.T, cmake string, configure func(string, ...string)) {
+		dir := copyExample(t, "../testdata/kernels")
+		testenv.Write(t, dir, "Launchfit.cmake", testenv.Run(t, dir, "launchfit", "cmake"))
+		testenv.Write(t, dir, "CMakeLists.txt", `cmake_minimum_required(VERSION 3.10)
+			set(CMAKE_CUDA_ARCHITECTURES OFF)
+			set(ENV{CUDAFLAGS} "-arch=sm_86 -L`+testenv.Toolkit(t, "lib")+`")
+			project(p CXX CUDA)
+			include(Launchfit.cmake)
+			foreach(type STATIC OBJECT)
+			  add_library(${type}_zoo ${type} zoo.cu)
+			  launchfit_check(${type}_zoo LAUNCHES ${type}.csv)
+			endforeach()`)
+		list := func(name, threads string) { testenv.Write(t, dir, name, "kernel,block_x\nbounded,"+threads) }
+		list("STATIC.csv", "256")
+		list("OBJECT.csv", "256")
+		configure(dir)
+		for _, name := range []string{"STATIC.csv", "OBJECT.csv"} {
+			testenv.Run(t, dir, cmake, "--build", "build")
+			list(name, "512")
+			expectFailure(t, dir, "bounded fails on sm_86", cmake, "--build", "build")
+			list(name, "256")
+		}
+	})
+}

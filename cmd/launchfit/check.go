@@ -19,7 +19,7 @@ type checkCommand struct {
 	launchesPath, tablePath, builtForList string
 	listed                                []input.Launch
 	table                                 *tuner.Table
-	strict, quiet                         bool
+	strict, quiet, exact                  bool
 }
 
 // A checkedDevice is one device's part of the report.
@@ -59,6 +59,7 @@ command lines or settings.`,
 	flags.StringVar(&k.launchesPath, "launches", "", "a `FILE` of launches: a profiler's export, or CSV with the columns kernel and block_x")
 	flags.StringVar(&k.tablePath, "picks", "", "a launch_config.toml `FILE` whose picks to check, for the rules of the config")
 	flags.StringVar(&k.builtForList, "built-for", "", "an architecture `LIST` or a pasted command line, in place of an input")
+	flags.BoolVar(&k.exact, "exact", false, "check the config's exact blocks even with --launches")
 	flags.BoolVar(&k.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&k.quiet, "quiet", "q", false, "print only what fails or may fail")
 	return cmd
@@ -162,7 +163,7 @@ func (k *checkCommand) checkDevice(p *project, d devices.Device) (c checkedDevic
 	var ruled []tuner.RuleLaunch
 	if k.table != nil {
 		ruled, err = k.table.Launches(p.config, &c.Device)
-	} else if k.listed == nil {
+	} else if k.listed == nil || k.exact {
 		ruled, err = p.config.ExactLaunches(p.program, c.Loaded)
 	}
 	for _, r := range ruled {

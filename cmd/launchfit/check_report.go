@@ -27,11 +27,11 @@ func (k *checkCommand) report(checked []checkedDevice) error {
 	} else {
 		k.printDiagnostics(checked)
 	}
-	if k.quiet {
+	if k.quiet && !k.strict {
 		return nil
 	}
 	for i, c := range checked {
-		if !k.json {
+		if !k.json && !k.quiet {
 			k.printDevice(c, i > 0 && len(c.launches) > 0)
 		}
 	}

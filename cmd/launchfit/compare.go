@@ -36,6 +36,7 @@ best one block that launches on all of them.`,
 		RunE: func(_ *cobra.Command, args []string) error { return m.run(args) },
 	}
 	m.addProjectFlags(cmd)
+	m.addMeasurementsFlag(cmd)
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&m.format, "format", "table", words.Or(compareFormats))
@@ -59,7 +60,7 @@ func (m *compareCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := tuner.Compare(p.program, p.devices, tuner.Options{Config: p.config})
+	c, err := tuner.Compare(p.program, p.devices, p.tuning)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -127,6 +128,9 @@ func rangeCell(r occupancy.Range) string {
 
 func (c *console) writePage(path string, render func() ([]byte, error)) error {
 	page, err := render()
+	if err == nil && path == "-" {
+		return errors.New("- is no name for a page; give a file")
+	}
 	if err == nil {
 		err = atomicfile.Write(path, page)
 	}

@@ -76,6 +76,6 @@ Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
 	})
 	root.AddCommand(
 		newTuneCommand(c), newCheckCommand(c), newCompareCommand(c), newKernelsCommand(c), newOccupancyCommand(c),
-		newFlagsCommand(c), newDevicesCommand(c), newInitCommand(c), newCMakeCommand(c), newVersionCommand(c))
+		newFlagsCommand(c), newDevicesCommand(c), newBenchCommand(c), newWorkerCommand(c), newInitCommand(c), newCMakeCommand(c), newVersionCommand(c))
 	return root
 }

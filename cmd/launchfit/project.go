@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -17,11 +18,34 @@ const defaultConfig = "launchfit.toml"
 // projectFlags are shared by the commands that take inputs, devices and a config.
 type projectFlags struct {
 	targetFlags
-	configPath string
+	configPath       string
+	measurementPaths []string
 }
 
 func (f *projectFlags) addProjectFlags(cmd *cobra.Command) {
 	f.addTargetFlags(cmd)
+	f.addConfigFlag(cmd)
+}
+
+func (f *projectFlags) addMeasurementsFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.measurementPaths, "measurements", nil,
+		"a `FILE` that bench wrote; repeat for several (default: "+tuner.MeasurementsName+" beside the config, if there is one)")
+}
+
+func (f *projectFlags) defaultMeasurements() string {
+	return filepath.Join(filepath.Dir(f.configPath), tuner.MeasurementsName)
+}
+
+func (f *projectFlags) tunerOptions(p *project) (tuner.Options, error) {
+	paths := f.measurementPaths
+	if paths == nil && exists(f.defaultMeasurements()) {
+		paths = []string{f.defaultMeasurements()}
+	}
+	measurements, err := tuner.ReadMeasurements(paths...)
+	return tuner.Options{Config: p.config, Measurements: measurements}, err
+}
+
+func (f *projectFlags) addConfigFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.configPath, "config", "", "the `FILE` with the rules (default: ./"+defaultConfig+", if there is one)")
 	mustRegister(cmd.MarkFlagFilename("config", "toml"))
 }
@@ -32,6 +56,7 @@ type project struct {
 	program *input.Program
 	devices []devices.Device
 	cuda    devices.Version // Of --cuda.
+	tuning  tuner.Options
 }
 
 func (p *project) readOptions(c *console) input.Options {
@@ -83,7 +108,7 @@ func (f *projectFlags) adopt(c *console, p *project, program *input.Program) (er
 	return err
 }
 
-// load reads everything.
+// load reads everything that tuning needs.
 func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	if err := needInput(nil, paths); err != nil {
 		return nil, err
@@ -92,7 +117,12 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := input.Read(paths, p.readOptions(c))
+	if p.tuning, err = f.tunerOptions(p); err != nil {
+		return nil, err
+	}
+	opts := p.readOptions(c)
+	opts.Inspect = true
+	program, err := input.Read(paths, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -114,6 +115,13 @@ func (t *targetFlags) adjust(c *console, all []devices.Device) ([]devices.Device
 	if t.sms < 0 || t.sms > devices.MaxSMs {
 		return nil, fmt.Errorf("--sms: %d is not from 1 to %d", t.sms, devices.MaxSMs)
 	}
+	var distinct []devices.Device
+	for _, d := range all {
+		if !slices.ContainsFunc(distinct, func(other devices.Device) bool { return reflect.DeepEqual(d, other) }) {
+			distinct = append(distinct, d)
+		}
+	}
+	all = distinct
 	for i := range all {
 		d := &all[i]
 		if t.sms > 0 {

@@ -47,6 +47,7 @@ If a rule cannot be met, the exit status is 1 and nothing is written.`,
 		RunE: func(_ *cobra.Command, args []string) error { return t.run(args) },
 	}
 	t.addProjectFlags(cmd)
+	t.addMeasurementsFlag(cmd)
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&t.outDir, "out", "o", "", "write the generated files into `DIR`")
@@ -126,7 +127,7 @@ func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	result, err := tuner.Tune(p.program, p.devices, tuner.Options{Config: p.config})
+	result, err := tuner.Tune(p.program, p.devices, p.tuning)
 	return p, result, err
 }
 

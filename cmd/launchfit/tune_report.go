@@ -24,7 +24,7 @@ func (t *tuneCommand) report(r *tuner.Result) error {
 		}
 	}
 	t.warn(r.Warnings...)
-	if !t.quiet {
+	if !t.quiet || t.strict {
 		t.printAssumptions(r.Picks)
 	}
 	if t.json {

@@ -19,7 +19,7 @@ import (
 )
 
 // ErrInterrupted says that a signal came before any file was replaced.
-var ErrInterrupted = errors.New("interrupted; nothing was written")
+var ErrInterrupted = errors.New("interrupted")
 
 // Stale returns the names, sorted, of the files that dir lacks or holds with other content.
 // Line ends do not count, since a checkout may convert them.
@@ -66,7 +66,7 @@ func WriteAll(dir string, files map[string][]byte) (changed []string, err error)
 		}
 	}
 	if len(interrupts) > 0 {
-		return nil, ErrInterrupted
+		return nil, fmt.Errorf("%w; nothing was written", ErrInterrupted)
 	}
 	for _, s := range staged {
 		if err := os.Rename(s.temporary, s.final); err != nil {

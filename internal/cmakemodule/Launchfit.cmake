@@ -2,7 +2,7 @@
 # the CUDA language and with FindCUDA. LAUNCHFIT_EXECUTABLE is the program, found on the PATH.
 #
 # launchfit_generate(<target> [CONFIG <file>] [DEVICES <device>...] [CUDA <version>]
-#                    [NAMESPACE <namespace>] [STRICT] [OPTIONS <nvcc flag>...])
+#                    [NAMESPACE <namespace>] [MEASUREMENTS <file>...] [STRICT] [OPTIONS <nvcc flag>...])
 #
 #   Generates launch_config.h for the target's kernels, and adds its folder to the include path.
 #   Call it after the target's sources, libraries and CUDA properties are set. The CUDA sources are
@@ -16,7 +16,7 @@
 #                 [LAUNCHES <file>] [PICKS_OF <target>] [STRICT])
 #
 #   Fails the build, with the fix, if the linked target would not load on a device or a launch would
-#   fail there. The launches are those of LAUNCHES and the generated picks, or else the config's exact
+#   fail there. The launches are those of LAUNCHES, and the generated picks or else the config's exact
 #   blocks. PICKS_OF names a library, linked into the target, that launchfit_generate was called on.
 
 cmake_policy(PUSH)
@@ -59,6 +59,9 @@ function(_launchfit_cuda_sources target variable)
   set(found)
   foreach(source IN LISTS sources)
     if(source MATCHES "\\$<")
+      if(source MATCHES "\\.cu>")
+        list(APPEND found "${source}")
+      endif()
       continue()
     endif()
     get_source_file_property(language "${source}" LANGUAGE)
@@ -133,7 +136,7 @@ function(_launchfit_built_for target variable)
 endfunction()
 
 function(launchfit_generate target)
-  cmake_parse_arguments(ARG "STRICT" "CONFIG;CUDA;NAMESPACE" "DEVICES;OPTIONS" ${ARGN})
+  cmake_parse_arguments(ARG "STRICT" "CONFIG;CUDA;NAMESPACE" "DEVICES;MEASUREMENTS;OPTIONS" ${ARGN})
   if(NOT ARG_CONFIG)
     set(ARG_CONFIG launchfit.toml)
   endif()
@@ -158,6 +161,23 @@ function(launchfit_generate target)
     list(APPEND outputs "${dir}/include/launch_config_sm${number}.h")
   endforeach()
   list(REMOVE_DUPLICATES outputs)
+  # The header of an architecture that is no longer built must not be found.
+  file(GLOB earlier RELATIVE "${dir}/bootstrap" "${dir}/bootstrap/launch_config_sm*.h")
+  foreach(name IN LISTS earlier)
+    if(NOT "${dir}/include/${name}" IN_LIST outputs)
+      file(REMOVE "${dir}/bootstrap/${name}" "${dir}/include/${name}")
+    endif()
+  endforeach()
+  get_filename_component(config "${ARG_CONFIG}" ABSOLUTE)
+  get_filename_component(config_dir "${config}" DIRECTORY)
+  if(NOT ARG_MEASUREMENTS)
+    file(GLOB ARG_MEASUREMENTS "${config_dir}/launchfit-measurements.toml")
+  endif()
+  foreach(measurements IN LISTS ARG_MEASUREMENTS)
+    get_filename_component(measurements "${measurements}" ABSOLUTE)
+    list(APPEND tune "--measurements=${measurements}")
+    list(APPEND depends "${measurements}")
+  endforeach()
   if(ARG_STRICT)
     list(APPEND tune --strict)
   endif()
@@ -177,14 +197,14 @@ function(launchfit_generate target)
   file(MAKE_DIRECTORY "${dir}/include")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${dir}/include>")
 
-  get_filename_component(config "${ARG_CONFIG}" ABSOLUTE)
   set_target_properties(${target} PROPERTIES
     LAUNCHFIT_PICKS "${dir}/include/launch_config.toml" LAUNCHFIT_CONFIG "${config}"
     LAUNCHFIT_DEVICES "${ARG_DEVICES}" LAUNCHFIT_CUDA "${ARG_CUDA}")
-  get_target_property(type ${target} TYPE)
-  if(NOT type STREQUAL "OBJECT_LIBRARY")
-    launchfit_check(${target})
+  set(strict)
+  if(ARG_STRICT)
+    set(strict STRICT)
   endif()
+  launchfit_check(${target} ${strict})
 endfunction()
 
 function(launchfit_check target)
@@ -209,20 +229,40 @@ function(launchfit_check target)
     list(APPEND flags "--launches=${launches}")
     list(APPEND depends "${launches}")
   endif()
+  if(ARG_CONFIG AND ARG_LAUNCHES AND NOT ARG_PICKS)
+    list(APPEND flags --exact)
+  endif()
   if(ARG_STRICT)
     list(APPEND flags --strict)
   endif()
 
-  # A build tool reruns a link step that failed, so a failure stays until it is fixed.
   get_property(checks TARGET ${target} PROPERTY LAUNCHFIT_CHECKS)
   string(SHA1 check "${flags}")
-  if(NOT check IN_LIST checks)
-    set_property(TARGET ${target} APPEND PROPERTY LAUNCHFIT_CHECKS ${check})
+  if(check IN_LIST checks)
+    return()
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY LAUNCHFIT_CHECKS ${check})
+  get_target_property(type ${target} TYPE)
+  set(code "$<TARGET_FILE:${target}>")
+  if(type STREQUAL "OBJECT_LIBRARY")
+    set(code "$<TARGET_OBJECTS:${target}>")
+  else()
+    # A build tool reruns a link step that failed, so a failure stays until it is fixed.
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${depends})
-    add_custom_command(TARGET ${target} POST_BUILD
-      COMMAND "${LAUNCHFIT_EXECUTABLE}" check ${flags} "$<TARGET_FILE:${target}>"
-      WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
-      VERBATIM)
+    add_custom_command(TARGET ${target} POST_BUILD COMMAND "${LAUNCHFIT_EXECUTABLE}" check ${flags} "${code}" VERBATIM)
+  endif()
+  # These have no link step that a changed config or launch list would rerun.
+  if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    string(SUBSTRING ${check} 0 8 name)
+    set(name ${target}_launchfit_check_${name})
+    add_custom_command(
+      OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.stamp"
+      COMMAND "${LAUNCHFIT_EXECUTABLE}" check ${flags} "${code}"
+      COMMAND "${CMAKE_COMMAND}" -E touch "${CMAKE_CURRENT_BINARY_DIR}/${name}.stamp"
+      DEPENDS ${target} "${code}" ${depends}
+      COMMENT "Checking the launches of ${target}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${name} ALL DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/${name}.stamp")
   endif()
 endfunction()
 

@@ -3,6 +3,9 @@
 package code
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/occupancy"
 )
@@ -53,6 +56,8 @@ type Image struct {
 	Unlisted bool
 	// Empty marks an image with neither code nor data, which nothing can fail to find.
 	Empty bool
+	// Content is the cubin or PTX itself, if it was asked for.
+	Content []byte
 }
 
 // Targets returns the module's images as devices.Device.Choose takes them.
@@ -99,4 +104,13 @@ func (m *Module) Toolkit() devices.Version {
 // lowers a figure, so otherwise the two are twins.
 func CouldLinkTo(compiled, linked *occupancy.Kernel) bool {
 	return compiled.Registers.Min <= linked.Registers.Max && compiled.StaticSmem.Min <= linked.StaticSmem.Max
+}
+
+// Hash returns a short digest of code.
+func Hash(parts ...[]byte) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(part)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
 }

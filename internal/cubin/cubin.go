@@ -33,8 +33,9 @@ type reader struct {
 	infoBudget int64
 }
 
-// Read parses a cubin. The result keeps no reference to b's memory.
-func Read(b blob.Blob) (code.Image, error) {
+// Read parses a cubin. The result keeps no reference to b's memory. With inspect, it also
+// hashes each kernel's code.
+func Read(b blob.Blob, inspect bool) (code.Image, error) {
 	f, err := elffile.Open(b)
 	if err != nil {
 		return code.Image{}, err
@@ -52,7 +53,36 @@ func Read(b blob.Blob) (code.Image, error) {
 			}
 		}
 	}
+	if inspect {
+		if err := r.hashCode(); err != nil {
+			return code.Image{}, err
+		}
+	}
 	return r.finish()
+}
+
+// hashCode covers a kernel's instructions, and those of every device function that it might call.
+func (r *reader) hashCode() error {
+	var callees []byte
+	for i := range r.Sections {
+		s := &r.Sections[i]
+		if !bytes.HasPrefix(s.Name, []byte(".text.")) {
+			continue
+		}
+		instructions, err := r.budgeted(s)
+		if err != nil {
+			return err
+		}
+		if k := r.kernelOf(s, ".text."); k != nil {
+			k.CodeHash = code.Hash(instructions)
+		} else {
+			callees = []byte(code.Hash(callees, instructions))
+		}
+	}
+	for _, k := range r.image.Kernels {
+		k.CodeHash = code.Hash([]byte(k.CodeHash), callees)
+	}
+	return nil
 }
 
 func (r *reader) readHeader() {

@@ -137,6 +137,18 @@ func GPUs() ([]GPU, error) {
 	return all, nil
 }
 
+// Number returns the GPU with the driver's given number.
+func Number(index int) (GPU, error) {
+	all, err := GPUs()
+	if err != nil {
+		return 0, err
+	}
+	if index < 0 || index >= len(all) {
+		return 0, fmt.Errorf("there is no GPU %d: the driver finds %d", index, len(all))
+	}
+	return all[index], nil
+}
+
 // attribute returns a CUdevice_attribute, and false if the driver is too old to know it.
 func (g GPU) attribute(id int32) (int, bool) {
 	var value int32

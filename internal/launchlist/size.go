@@ -32,6 +32,10 @@ func (r *row) size(column, text, unit string, kilo float64) size {
 	case text == "":
 		return size{}
 	case scale == 1:
+		// Bytes have no fraction, so a separator before three digits groups them.
+		if groupedNumber.MatchString(text) {
+			text = columnKey(text)
+		}
 		return size{bytes: r.parseWhole(column, text)}
 	}
 	// A scaled figure is below a thousand, so a comma in it is a decimal one.
@@ -41,9 +45,9 @@ func (r *row) size(column, text, unit string, kilo float64) size {
 		r.failf(column, "%.30q is not a size", text)
 		return size{}
 	}
-	// A spreadsheet drops trailing zeros. Every tool prints two decimals at least.
+	// A spreadsheet drops trailing zeros. Tools print two decimals at least, and three of a megabyte.
 	_, decimals, _ := strings.Cut(text, ".")
-	return size{int64(math.Round(value * scale)), int64(scale / 2 / math.Pow10(max(len(decimals), 2)))}
+	return size{int64(math.Round(value * scale)), int64(scale / 2 / math.Pow10(max(len(decimals), 2+min(int(scale/1e6), 1))))}
 }
 
 func (e *Entry) setFigures(registers int64, static, dynamic size) {

@@ -1,6 +1,7 @@
 package launchlist
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 var (
 	correlationID = regexp.MustCompile(` \[\d+]$`)
 	nvprofLine    = regexp.MustCompile(`\((\d+) (\d+) (\d+)\)\s+\((\d+) (\d+) (\d+)\)\s+(\d+)\s+([\d.]+)([KM]?B)\s+([\d.]+)([KM]?B)\s.*\s\s(\S.*)`)
+	nvprofShapes  = regexp.MustCompile(`\(\d+ \d+ \d+\)\s+\(\d+ \d+ \d+\)`)
 	nsysUnit      = regexp.MustCompile(`(?i)^(StcSMem|DymSMem)\s*(?:\((\w+)\))?$`)
 )
 
@@ -37,7 +39,9 @@ func (l *list) nvprof() func(*row) {
 // readNvprofLine reads a line of nvprof's plain text, and passes over any other.
 func (l *list) readNvprofLine(number int, line string) error {
 	m := nvprofLine.FindStringSubmatch(line)
-	if m == nil {
+	if m == nil && nvprofShapes.MatchString(line) {
+		return errors.New("this looks like a launch in nvprof's text, but its columns cannot be told apart; export with --csv")
+	} else if m == nil {
 		return nil
 	}
 	r := &row{sheet: &sheet{}}

@@ -226,9 +226,16 @@ func identifier(text []byte) []byte {
 }
 
 // Code returns the module as an image, whose kernels' registers are open until the driver compiles them.
-func (m *Module) Code() code.Image {
+// With inspect, it also reads their code.
+func (m *Module) Code(inspect bool) code.Image {
 	image := code.Image{Image: m.Image, Empty: len(m.Functions) == 0 && !bytes.Contains(m.text, []byte(".global")) && !bytes.Contains(m.text, []byte(".const"))}
 	shared := m.sharedMemory()
+	var callees []byte
+	for _, f := range m.Functions {
+		if inspect && !f.Kernel {
+			callees = []byte(code.Hash(callees, f.Body))
+		}
+	}
 	for _, f := range m.Functions {
 		if !f.Kernel {
 			continue
@@ -238,7 +245,9 @@ func (m *Module) Code() code.Image {
 			Registers: code.AnyRegisters, StaticSmem: shared.of(f), Barriers: barriersOf(f),
 			Stack: occupancy.NotShown, SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown,
 		}
-		readHeader(k, f)
+		if readHeader(k, f); inspect {
+			k.CodeHash = code.Hash(f.Header, f.Body, callees)
+		}
 		image.Kernels = append(image.Kernels, k)
 	}
 	return image

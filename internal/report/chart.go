@@ -15,7 +15,7 @@ import (
 // share their axes, and each is a few hundred bytes.
 
 // The plot's place in a chart of 320 by 190.
-const left, right, top, bottom = 40, 308, 10, 148
+const left, right, top, bottom = 40, 302, 10, 148
 
 // An axis is a quantity that occupancy is drawn against.
 type axis struct {

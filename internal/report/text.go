@@ -77,14 +77,27 @@ func Markdown(c *tuner.Comparison) string {
 		fmt.Fprintf(&b, " %s |", escape(d.String()))
 	}
 	fmt.Fprintf(&b, " on all |\n|%s\n", strings.Repeat("---|", len(c.Devices)+2))
+	const noRule = " (no rule)"
+	var assumptions words.Set
 	for _, r := range c.Rows {
-		fmt.Fprintf(&b, "| %s |", escape(symbol.Short(r.Name)))
+		name := escape(symbol.Short(r.Name))
+		for _, cell := range r.Cells {
+			if cell.Pick != nil {
+				if assumptions.Add(cell.Pick.Assumptions...); cell.Pick.Basis == tuner.Assumed && !strings.HasSuffix(name, noRule) {
+					name += noRule
+				}
+			}
+		}
+		fmt.Fprintf(&b, "| %s |", name)
 		for _, cell := range r.Cells {
 			fmt.Fprintf(&b, " %s |", Summarise(cell))
 		}
 		fmt.Fprintf(&b, " %s |\n", CommonBlock(r))
 	}
 	b.WriteString("\nEach cell: block, occupancy (its limiting resource), most threads in a block.\n")
+	for _, sentence := range assumptions {
+		fmt.Fprintf(&b, "\n%s\n", escape(sentence))
+	}
 	return b.String()
 }
 

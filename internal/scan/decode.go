@@ -169,7 +169,11 @@ func (s *scanner) parse(t task, content blob.Blob, isPTX bool) (image code.Image
 	if isPTX {
 		image, err = s.parsePTX(content)
 	} else {
-		image, err = cubin.Read(content)
+		image, err = cubin.Read(content, s.Inspect)
+	}
+	if err == nil && s.KeepCode {
+		image.Content, err = content.ReadAll(nil)
+		image.Content = slices.Clone(image.Content)
 	}
 	for _, k := range image.Kernels {
 		if k.Source = t.module.Source; isPTX && t.module.Relocatable {
@@ -188,5 +192,5 @@ func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {
 	if err != nil {
 		return code.Image{}, fmt.Errorf("%s: %w", content.Name, err)
 	}
-	return m.Code(), nil
+	return m.Code(s.Inspect), nil
 }

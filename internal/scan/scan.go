@@ -33,6 +33,8 @@ type Options struct {
 	Devices []devices.Device
 	// ImagesOnly reads no more than it takes to say what loads.
 	ImagesOnly bool
+	// Inspect also reads the kernels' code, and KeepCode keeps each image's content.
+	Inspect, KeepCode bool
 }
 
 // A Result is the code of one file.

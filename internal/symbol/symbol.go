@@ -147,3 +147,28 @@ var (
 	anonymous        = strings.NewReplacer("(anonymous namespace)::", "", "<unnamed>::", "", "`anonymous namespace'::", "")
 	versionNamespace = regexp.MustCompile(`\b(CUB_\d+|THRUST_\d+|_GLOBAL__N_)\w*::`)
 )
+
+// PointerParams says which of a function's parameters are pointers. It is nil if the symbol does not tell.
+func PointerParams(symbol string) []bool {
+	tree, err := demangle.ToAST(symbol)
+	typed, isTyped := tree.(*demangle.Typed)
+	if err != nil || !isTyped {
+		return nil
+	}
+	function, ok := typed.Type.(*demangle.FunctionType)
+	if !ok {
+		return nil
+	}
+	var pointers []bool
+	for _, param := range function.Args {
+		switch param.(type) {
+		case *demangle.PointerType:
+			pointers = append(pointers, true)
+		case *demangle.BuiltinType:
+			pointers = append(pointers, false)
+		default:
+			return nil // A struct may wrap either.
+		}
+	}
+	return pointers
+}

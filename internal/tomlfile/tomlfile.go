@@ -51,6 +51,27 @@ func Parse(name, text string) (Value, error) {
 	return Value{file: f, raw: raw}, nil
 }
 
+// Decode reads a document that a program wrote, of the given version, into a struct that has a field
+// for each of its keys.
+func Decode(name, text string, version int64, into any) error {
+	doc, err := Parse(name, text)
+	if err == nil {
+		err = doc.CheckVersion(version)
+	}
+	if err != nil {
+		return err
+	}
+	// Parse has marked every key as read, so this takes a pass of its own.
+	meta, err := toml.Decode(text, into)
+	if unknown := meta.Undecoded(); err == nil && len(unknown) > 0 {
+		err = fmt.Errorf("unknown key %s", unknown[0])
+	}
+	if err != nil {
+		return &textfile.Error{File: name, Err: err}
+	}
+	return nil
+}
+
 // tooDeep returns the line at which text nests too deeply, or 0. It errs towards acceptance.
 func tooDeep(text string) int {
 	line, depth, dots := 1, 0, 0

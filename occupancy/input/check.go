@@ -57,7 +57,7 @@ func (l *Loaded) CheckSymbols(symbols []string, launch occupancy.Launch) Finding
 			unsure = status
 		}
 		for _, k := range kernels {
-			r := occupancy.Evaluate(&l.Device, k, &launch)
+			r := occupancy.Evaluate(&l.Device, k, asLaunched(k, launch))
 			limit := occupancy.MaxThreads(&l.Device.Arch, k)
 			if f.Kernel == nil || r.Verdict > f.Verdict || r.Verdict == f.Verdict && (r.BlocksPerSM < f.BlocksPerSM || limit.Min < f.MaxThreads.Min && r.BlocksPerSM == f.BlocksPerSM) {
 				f.Result, f.Kernel = r, k
@@ -68,7 +68,7 @@ func (l *Loaded) CheckSymbols(symbols []string, launch occupancy.Launch) Finding
 	}
 	f.Assumptions = assumptions
 	if f.Kernel != nil {
-		f.Diagnosis = occupancy.Explain(&l.Device, f.Kernel, &launch)
+		f.Diagnosis = occupancy.Explain(&l.Device, f.Kernel, asLaunched(f.Kernel, launch))
 	}
 	switch {
 	case unsure != nil && (unsure.Verdict == devices.LoadFails || f.Verdict == occupancy.OK):
@@ -78,6 +78,14 @@ func (l *Loaded) CheckSymbols(symbols []string, launch occupancy.Launch) Finding
 		f.Reason = fmt.Sprintf("the code that %s loads does not have this kernel, though the code for other GPUs has", l.Device.CC)
 	}
 	return f
+}
+
+// asLaunched fills in the block of a kernel with __block_size__, for which a block of 1 is a placeholder.
+func asLaunched(k *occupancy.Kernel, launch occupancy.Launch) *occupancy.Launch {
+	if launch.Block.Size() == 1 && !k.RequiredBlock.IsZero() && !k.Cluster.IsZero() {
+		launch.Block = k.RequiredBlock
+	}
+	return &launch
 }
 
 func (f *Finding) notLoaded(s *Status) {

@@ -114,7 +114,7 @@ func checkRecorded(launch Launch, check func(Launch) Finding) Finding {
 	if worst := check(most); worst.Verdict != check(least).Verdict {
 		worst.Verdict, worst.Error = occupancy.Unknown, ""
 		worst.Reason = fmt.Sprintf("the profile rounds shared memory by up to %d bytes, which is too coarse here: at most, %s", p.Slack, worst.Reason)
-		worst.Fixes = append([]string{"for an exact answer, export sizes in bytes, as with ncu --print-units base"}, worst.Fixes...)
+		worst.Fixes = append([]string{"for an exact answer, export sizes in bytes, or list this launch by hand"}, worst.Fixes...)
 		return worst
 	}
 	return f

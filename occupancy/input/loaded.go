@@ -27,6 +27,7 @@ type Loaded struct {
 	bySymbol map[string][]*occupancy.Kernel
 	// unsure holds, by symbol, the status of modules that do not load or may not.
 	unsure map[string]*Status
+	code   map[*occupancy.Kernel][]byte
 }
 
 // A Status says whether code loads, and what to do about it if not.
@@ -43,7 +44,7 @@ type Status struct {
 func (p *Program) On(d devices.Device) *Loaded {
 	attempts := p.attempts(&d)
 	l := &Loaded{Device: d, Modules: len(attempts), program: p,
-		bySymbol: map[string][]*occupancy.Kernel{}, unsure: map[string]*Status{}}
+		bySymbol: map[string][]*occupancy.Kernel{}, unsure: map[string]*Status{}, code: map[*occupancy.Kernel][]byte{}}
 	if p.profiled {
 		l.Status = profiledStatus
 	}
@@ -52,6 +53,9 @@ func (p *Program) On(d devices.Device) *Loaded {
 	for i, a := range attempts {
 		m, choice := a.Module, a.choice
 		status := l.statusOf(m, choice)
+		if runtime := cmp.Or(d.CUDA, m.Toolkit()); a.failedLink && runtime.Major >= 13 {
+			status.Error = "cudaErrorSymbolNotFound" // Seen with CUDA 13.0, for separately compiled code.
+		}
 		missing := choice.Index < 0 && (m.Build == nil || m.Build.Open == "")
 		if i == 0 || status.Verdict > l.Verdict || status.Verdict == l.Verdict && missing && !worstIsMissing {
 			l.Status, worstIsMissing = *status, missing
@@ -156,7 +160,9 @@ func (l *Loaded) load(m *code.Module, choice devices.Choice) {
 				code.Assume(k, own)
 			}
 		}
-		l.Kernels = append(l.Kernels, k)
+		if l.Kernels = append(l.Kernels, k); image.Content != nil && !m.Relocatable {
+			l.code[k] = image.Content
+		}
 		l.bySymbol[k.Symbol] = append(l.bySymbol[k.Symbol], k)
 	}
 }
@@ -188,3 +194,7 @@ func borrowKernels(m *code.Module, image *code.Image) []*occupancy.Kernel {
 func (l *Loaded) KernelsOf(symbol string) ([]*occupancy.Kernel, *Status) {
 	return l.bySymbol[symbol], l.unsure[symbol]
 }
+
+// CodeOf returns the cubin or PTX that holds one of the loaded kernels. It is nil unless the program
+// was read with KeepCode, and for code that must be linked first.
+func (l *Loaded) CodeOf(k *occupancy.Kernel) []byte { return l.code[k] }

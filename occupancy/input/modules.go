@@ -36,7 +36,7 @@ func (p *Program) dropEmpty() {
 // isDeviceRuntime recognises libcudadevrt, which nvcc hands to every device link.
 func isDeviceRuntime(m code.Module) bool {
 	return m.Relocatable && slices.ContainsFunc(m.Images, func(i code.Image) bool {
-		return slices.ContainsFunc(i.Kernels, func(k *occupancy.Kernel) bool { return strings.HasPrefix(k.Symbol, "_Z16memcpy_3d_device") })
+		return slices.ContainsFunc(i.Kernels, func(k *occupancy.Kernel) bool { return strings.Contains(k.Symbol, "_cuda_device_runtime_cu_") })
 	})
 }
 
@@ -111,6 +111,8 @@ func (p *Program) dropSuperseded() {
 type attempt struct {
 	*code.Module
 	choice devices.Choice
+	// failedLink marks a module that does not load, and that a device link of spare modules may have made.
+	failedLink bool
 }
 
 // attempts returns the modules that a device's driver tries to load. Where the result of a device
@@ -122,7 +124,7 @@ func (p *Program) attempts(d *devices.Device) []attempt {
 	all := make([]attempt, len(p.modules))
 	for i := range p.modules {
 		m := &p.modules[i]
-		a := attempt{m, d.Choose(m.Targets())}
+		a := attempt{Module: m, choice: d.Choose(m.Targets())}
 		if all[i] = a; a.mayBeFailedLink() {
 			failedCubins[m.Host]++
 		} else if m.Relocatable {
@@ -146,6 +148,10 @@ func (p *Program) attempts(d *devices.Device) []attempt {
 			count = linkInputs[nil]
 		}
 		return count.compiled > 0 && count.failed == 0 && failedCubins[h] > 0 && failedCubins[h] <= h.DeviceLinks
+	}
+	for i, a := range all {
+		_, hasSpares := linkInputs[a.Host]
+		all[i].failedLink = hasSpares && a.mayBeFailedLink()
 	}
 	return slices.DeleteFunc(all, func(a attempt) bool {
 		return a.Spare && !relinks(a.Host) || a.mayBeFailedLink() && relinks(a.Host)

@@ -26,6 +26,10 @@ type Options struct {
 	Devices []devices.Device
 	// ImagesOnly reads no more of a binary than it takes to say whether it loads.
 	ImagesOnly bool
+	// Inspect also reads the kernels' code, as tuning needs.
+	Inspect bool
+	// KeepCode keeps the images for [Loaded.CodeOf].
+	KeepCode bool
 	// AllowLists accepts a log that has architecture lists and no resource usage.
 	AllowLists bool
 	// Toolkit resolves a log's lists such as -arch=all. Zero stands for the log's own, or CUDA 12.9.
@@ -134,7 +138,7 @@ func (e errHostOnly) Unwrap() error { return e.error }
 var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no figures until the device link; pass the linked executable or library")
 
 func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
-	found, err := scan.Read(b, dir, scan.Options{Devices: opts.Devices, ImagesOnly: opts.ImagesOnly})
+	found, err := scan.Read(b, dir, scan.Options{Devices: opts.Devices, ImagesOnly: opts.ImagesOnly, Inspect: opts.Inspect, KeepCode: opts.KeepCode})
 	switch {
 	case err != nil:
 		return nil, err

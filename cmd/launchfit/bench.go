@@ -1,0 +1,202 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/launchfit/launchfit/bench"
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/atomicfile"
+	"github.com/launchfit/launchfit/internal/cuda"
+	"github.com/launchfit/launchfit/internal/detect"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+const workerCommand = "bench-worker"
+
+type benchCommand struct {
+	*console
+	projectFlags
+	bench.Options
+	cache, htmlPath string
+	rules           []string
+	selfTest, merge bool
+}
+
+func newBenchCommand(c *console) *cobra.Command {
+	b := &benchCommand{console: c}
+	cmd := &cobra.Command{
+		Use:   "bench INPUT...",
+		Short: "Time each kernel's blocks on this machine's GPU",
+		Long: `Time the launchable blocks of each rule that has a bench table, check their output against a
+reference block, and record the winner, which tune then prefers. It needs the CUDA driver alone.
+An interrupted run resumes.`,
+		Example: `  launchfit bench app
+  launchfit bench app --rule blur --cache flushed --html times.html
+  launchfit bench --selftest
+  launchfit bench --merge nano.toml orin.toml`,
+		RunE: func(cmd *cobra.Command, args []string) error { return b.run(cmd.Context(), args) },
+	}
+	b.addConfigFlag(cmd)
+	c.addJSONFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&b.File, "out", "o", "", "the `FILE` of measurements (default: "+tuner.MeasurementsName+" beside the config)")
+	flags.StringSliceVar(&b.rules, "rule", nil, "time only the rule with this `NAME`; repeat for several")
+	flags.IntVar(&b.GPU, "gpu", 0, "the driver's `NUMBER` for the GPU")
+	flags.StringVar(&b.cache, "cache", "warm", "the L2 cache at each launch: warm or flushed")
+	flags.DurationVar(&b.Budget, "budget", bench.DefaultBudget, "the time for the whole run")
+	flags.DurationVar(&b.Limit, "timeout", 0, fmt.Sprintf("the time for one launch (default %s) or command (default %s)", bench.DefaultLimit, bench.DefaultCommandLimit))
+	flags.BoolVar(&b.Exhaustive, "exhaustive", false, "time every block in every round, and drop no loser early")
+	flags.BoolVar(&b.Again, "again", false, "measure again what the file has already")
+	flags.StringVar(&b.htmlPath, "html", "", "also write charts of time by block to `FILE`")
+	flags.BoolVar(&b.selfTest, "selftest", false, "compare launchfit's limits and model with the GPU, instead of timing")
+	flags.BoolVar(&b.merge, "merge", false, "merge the given files of measurements into --out; this needs no GPU")
+	cmd.MarkFlagsMutuallyExclusive("selftest", "merge")
+	return cmd
+}
+
+func newWorkerCommand(c *console) *cobra.Command {
+	return &cobra.Command{Use: workerCommand, Hidden: true, RunE: func(*cobra.Command, []string) error { return bench.Serve(c.stdin, c.stdout) }}
+}
+
+func (b *benchCommand) run(ctx context.Context, paths []string) error {
+	b.File = cmp.Or(b.File, b.defaultMeasurements())
+	if b.merge {
+		return b.mergeFiles(paths)
+	}
+	if _, err := cuda.Number(b.GPU); err != nil {
+		return err
+	}
+	if b.selfTest {
+		return b.runSelfTest()
+	}
+	if b.Flush = b.cache == "flushed"; !b.Flush && b.cache != "warm" {
+		return fmt.Errorf("--cache: %q is not warm or flushed", b.cache)
+	}
+	if b.Budget <= 0 || b.Limit < 0 {
+		return errors.New("--budget and --timeout must be positive")
+	}
+	trials, err := b.prepare(paths)
+	if f, ok := errors.AsType[*tuner.FailureError](err); ok {
+		b.printFailures([]tuner.Failure{f.Failure}, false)
+		return failure("")
+	} else if err != nil {
+		return err
+	}
+	outcomes, err := b.measure(ctx, trials)
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%w; what was finished is in %s, and the same command resumes", atomicfile.ErrInterrupted, b.File)
+	} else if err != nil {
+		return err
+	}
+	return b.report(outcomes)
+}
+
+func (b *benchCommand) prepare(paths []string) ([]tuner.Trial, error) {
+	if err := needInput(nil, paths); err != nil {
+		return nil, err
+	}
+	config, err := b.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	gpus, err := detect.Devices()
+	if err != nil {
+		return nil, err
+	}
+	gpu := gpus[b.GPU]
+	program, err := input.Read(paths, input.Options{Devices: []devices.Device{gpu}, Inspect: true, KeepCode: true, Stdin: b.stdin})
+	if err != nil {
+		return nil, err
+	}
+	b.warn(program.Warnings()...)
+	trials, err := tuner.Trials(program, gpu, config)
+	if err != nil {
+		return nil, err
+	}
+	if len(trials) == 0 {
+		return nil, errors.New("no rule has a bench table, such as [kernel.NAME.bench], that says how to run its kernel")
+	}
+	var names []string
+	for _, t := range trials {
+		names = append(names, t.Subject.Rule)
+	}
+	for _, name := range b.rules {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("--rule: no rule %q has a bench table; did you mean %s?", name, words.Or(words.Nearest(name, names)))
+		}
+	}
+	return slices.DeleteFunc(trials, func(t tuner.Trial) bool { return b.rules != nil && !slices.Contains(b.rules, t.Subject.Rule) }), nil
+}
+
+func (b *benchCommand) measure(ctx context.Context, trials []tuner.Trial) ([]bench.Outcome, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	b.Worker = func() *exec.Cmd { return exec.Command(self, workerCommand) }
+
+	const steps = 1000
+	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(b.stderr), progressbar.OptionSetVisibility(isTerminal(b.stderr)),
+		progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
+	current := ""
+	b.Progress = func(rule string, done float64) {
+		if rule != current {
+			if current = rule; isTerminal(b.stderr) {
+				bar.Describe(words.Printable(rule))
+			} else {
+				b.note("timing", rule)
+			}
+		}
+		_ = bar.Set(int(done * (steps - 1))) // A bar that cannot be drawn stops nothing.
+	}
+	defer func() { _ = bar.Finish() }()
+	return bench.Run(ctx, trials, b.Options)
+}
+
+func (b *benchCommand) mergeFiles(paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("--merge needs the files of measurements to merge")
+	}
+	if exists(b.File) {
+		paths = append([]string{b.File}, paths...)
+	}
+	all, err := tuner.ReadMeasurements(paths...)
+	if err != nil {
+		return err
+	}
+	return b.writePage(b.File, func() ([]byte, error) { return tuner.FormatMeasurements(all), nil })
+}
+
+func (b *benchCommand) runSelfTest() error {
+	r, err := bench.SelfTest(b.GPU)
+	if err != nil {
+		return err
+	}
+	if b.json {
+		err = b.printJSON(value("device", newDeviceJSON(r.Device)), value("limits", r.Limits), value("launches", r.Launches), value("differences", sentences(r.Differences)))
+	} else {
+		for _, difference := range r.Differences[:min(len(r.Differences), mostDiagnostics)] {
+			b.printf("%s\n", difference)
+		}
+		b.printf("%s: %s in %s and %s\n", r.Device, words.Count(len(r.Differences), "difference"), words.Count(r.Limits, "limit"), words.Count(r.Launches, "launch"))
+	}
+	if err == nil && len(r.Differences) > 0 {
+		return failure("`launchfit devices --detect --toml` writes a device file with the GPU's own limits")
+	}
+	return err
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/launchfit/launchfit/bench"
+	"github.com/launchfit/launchfit/internal/report"
+	"github.com/launchfit/launchfit/internal/termtable"
+	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+func (b *benchCommand) report(outcomes []bench.Outcome) error {
+	if b.json {
+		if err := b.printJSON(list("measurements", outcomes, newOutcomeJSON)); err != nil {
+			return err
+		}
+	} else {
+		b.printOutcomes(outcomes)
+	}
+	failed, unfinished := 0, 0
+	var charts []report.Timed
+	for _, o := range outcomes {
+		if o.Warning != "" {
+			b.warn(o.Rule + ": " + o.Warning)
+		}
+		switch {
+		case o.Err != nil:
+			failed++
+			b.note("error", fmt.Sprintf("%s: %v", o.Rule, o.Err))
+			continue
+		case !o.Complete:
+			unfinished++
+		case o.Winner.IsZero():
+			failed++
+		}
+		charts = append(charts, report.Timed{Measurement: o.Measurement, Model: o.Model, MaxOccupancy: o.MaxOccupancy})
+	}
+	if unfinished > 0 {
+		b.warn(fmt.Sprintf("the budget ran out for %s; the same command goes on from here", words.Count(unfinished, "rule")))
+	}
+	if exists(b.File) {
+		b.note("results", b.File+"; commit it, and launchfit tune will prefer these blocks")
+	}
+	if b.htmlPath != "" {
+		if err := b.writePage(b.htmlPath, func() ([]byte, error) { return report.Timings(charts) }); err != nil {
+			return err
+		}
+	}
+	if failed > 0 {
+		return failure(words.Count(failed, "rule") + " could not be timed")
+	}
+	return nil
+}
+
+func (b *benchCommand) printOutcomes(outcomes []bench.Outcome) {
+	table := termtable.New(termtable.Name("RULE"), termtable.Text("WINNER"), termtable.Number("TIME"), termtable.Text("OVER THE MODEL"),
+		termtable.Text("OVER MAX OCCUPANCY"), termtable.Figure("BLOCKS"), termtable.Extra("STATE"))
+	for _, o := range outcomes {
+		b.printRejections(&o)
+		gain := func(over occupancy.Dim3) string {
+			if speedup := o.Speedup(over); speedup > 0 {
+				return fmt.Sprintf("%.2fx (%s)", speedup, over)
+			}
+			return "-"
+		}
+		state := map[bool]string{true: "reused"}[o.Reused]
+		if o.Err != nil {
+			state = "failed"
+		} else if !o.Complete {
+			state = "unfinished"
+		}
+		if winner := o.Timing(o.Winner); winner != nil {
+			table.Add(o.Rule, o.Winner, report.Time(&o.Measurement, winner.Median), gain(o.Model), gain(o.MaxOccupancy), len(o.Timings), state)
+		} else {
+			table.Add(o.Rule, "-", "-", "-", "-", len(o.Timings), state)
+		}
+	}
+	b.printf("%s with %s\n", outcomes[0].GPU, words.Count(outcomes[0].SMs, "SM"))
+	b.printTable(table)
+}
+
+func (b *benchCommand) printRejections(o *bench.Outcome) {
+	const shown = 5
+	var correct []string
+	var rejected []tuner.Timing
+	for _, t := range o.Timings {
+		if t.Rejected == "" {
+			correct = append(correct, t.Block.String())
+		} else {
+			rejected = append(rejected, t)
+		}
+	}
+	if len(rejected) == 0 {
+		return
+	}
+	b.printf("%s: %d of %s must not be used\n", words.Printable(o.Rule), len(rejected), words.Count(len(o.Timings), "block"))
+	for _, t := range rejected[:min(len(rejected), shown)] {
+		b.printf("  %s: %s\n", t.Block, words.Printable(t.Rejected))
+	}
+	if len(correct) > 0 {
+		b.printf("  it is correct at %s\n", words.Some(correct, 2*shown))
+	}
+	b.printf("\n")
+}
+
+type outcomeJSON struct {
+	tuner.Measurement
+	Winner           *occupancy.Dim3 `json:"winner"`
+	Model            occupancy.Dim3  `json:"model_block"`
+	MaxOccupancy     *occupancy.Dim3 `json:"max_occupancy_block"`
+	OverModel        *float64        `json:"speedup_over_model"`
+	OverMaxOccupancy *float64        `json:"speedup_over_max_occupancy"`
+	Error            *string         `json:"error"`
+}
+
+func newOutcomeJSON(o bench.Outcome) outcomeJSON {
+	return outcomeJSON{
+		o.Measurement, orNull(o.Winner), o.Model, orNull(o.MaxOccupancy),
+		orNull(rounded(o.Speedup(o.Model))), orNull(rounded(o.Speedup(o.MaxOccupancy))), when(o.Err != nil, fmt.Sprint(o.Err)),
+	}
+}
