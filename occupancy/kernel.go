@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/behavior"
 )
 
 // NotShown stands for a figure that the input does not show.
@@ -81,6 +82,8 @@ type Kernel struct {
 
 	// CodeHash changes with the kernel's code. It is empty unless that was inspected.
 	CodeHash string
+	// Behavior is what the tuner has read from the kernel's PTX, or nil. Its content is no promise.
+	Behavior *behavior.Profile
 
 	// Assumptions holds a sentence for each thing that the figures take on trust. Kernels may share
 	// the slice, so it must not be changed in place.

@@ -24,8 +24,9 @@ var (
 	usualSizes = []int64{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512, 640, 768, 896, 1024}
 )
 
-// allowedAxes returns the values that all of the rules allow. Open axes within rank take any value.
-func allowedAxes(rules []*rule, rank int) axisSets {
+// allowedAxes returns the values that all of the rules allow. Open axes within rank take any value,
+// unless a kernel ignores them: then more threads would only repeat each other.
+func allowedAxes(rules []*rule, rank int, ignored [3]bool) axisSets {
 	var sets axisSets
 	for axis := range sets {
 		given := false
@@ -41,7 +42,9 @@ func allowedAxes(rules []*rule, rank int) axisSets {
 				sets[axis] = intersect(sets[axis], values)
 			}
 		}
-		if !given {
+		if !given && ignored[axis] {
+			sets[axis] = everyValue[:1]
+		} else if !given {
 			sets[axis] = everyValue[:axisLimit[axis]]
 		}
 	}

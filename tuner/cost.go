@@ -1,23 +1,77 @@
 package tuner
 
 import (
+	"cmp"
+	"fmt"
 	"math"
+	"slices"
 
-	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/cost"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
+// An Estimate is the model's account of one block. See docs/model.md.
+type Estimate struct {
+	Block occupancy.Dim3 `json:"block"`
+	// Total is the estimated time. It is good for ranking one kernel's blocks, and for little else.
+	Total float64 `json:"total"`
+	// These are the microseconds that each resource would take alone.
+	Start   float64 `json:"start"`
+	Compute float64 `json:"compute"`
+	Cache   float64 `json:"cache"`
+	Memory  float64 `json:"memory"`
+	Latency float64 `json:"latency"`
+	// Refill and Shape multiply the slowest of them.
+	Refill float64 `json:"refill"`
+	Shape  float64 `json:"shape"`
+}
+
+// estimate applies the model to the site's most demanding kernel.
+func (s *site) estimate(sh *shape, launch *occupancy.Launch, r occupancy.Result) cost.Terms {
+	blocks := r.BlocksPerSM
+	if s.model == nil {
+		s.model = new(cost.Model)
+		k := slices.MaxFunc(s.kernels, func(a, b *occupancy.Kernel) int { return cmp.Compare(a.Registers.Max, b.Registers.Max) })
+		s.model.Init(cost.Fitted(), s.device(), k, s.member.problem)
+		if k.Stage != occupancy.Final {
+			// Safety counts on the worst figures, and speed on likely ones.
+			const likelyRegisters = 32
+			s.likely = &occupancy.Kernel{Registers: occupancy.Exactly(max(k.Registers.Min, likelyRegisters)), StaticSmem: occupancy.Exactly(k.StaticSmem.Min)}
+		}
+	}
+	if s.likely != nil {
+		blocks = max(blocks, occupancy.Evaluate(s.device(), s.likely, launch).BlocksPerSM)
+	}
+	return s.model.Estimate(cost.Launch{Launch: launch, Tile: sh.tile, BlocksPerSM: blocks, Strides: s.member.grid != Cover})
+}
+
 // score ranks a launch: the logarithm of its estimated time, so that sums over devices weigh each alike.
 func score(at *site, sh *shape, launch *occupancy.Launch, r occupancy.Result) float64 {
-	threads := float64(divideUp(sh.block.Size(), devices.WarpSize) * devices.WarpSize)
-	perSM := math.Ceil(float64(launch.Grid.Size()) / float64(max(at.device().VisibleSMs(), 1)))
-	work := perSM * threads
-	if at.member.rank == 0 || at.member.grid != Cover {
-		work = threads / float64(sh.block.Size())
+	terms := at.estimate(sh, launch, r)
+	return math.Log(terms.Total())
+}
+
+func (s *search) termsOf(c candidate, at *site) cost.Terms {
+	sh := s.shapeAt(c, at)
+	launch, result := at.launchOf(sh)
+	return at.estimate(sh, &launch, result)
+}
+
+// explain returns the estimates of the pick and its runners-up.
+func (s *search) explain(at *site, ranking []ranked) []Estimate {
+	const shown = 5
+	sorted := slices.SortedStableFunc(slices.Values(ranking), func(a, b ranked) int { return cmp.Compare(a.score, b.score) })
+	var all []Estimate
+	for _, r := range sorted[:min(len(sorted), shown)] {
+		t := s.termsOf(r.candidate, at)
+		all = append(all, Estimate{r.candidate[0].block, t.Total(), t.Start, t.Compute, t.Cache, t.Memory, t.Latency, t.Refill, t.Shape})
 	}
-	start := 1 + 32/threads
-	refill := 1 + 0.15/float64(r.BlocksPerSM)
-	latency := math.Pow(r.Occupancy, -0.3)
-	narrow := 1 + 2/float64(min(sh.block[0], devices.WarpSize))
-	return math.Log(work * start * refill * latency * narrow)
+	return all
+}
+
+// bottleneck words a pick by the resource that takes longest.
+func bottleneck(t cost.Terms, candidates int) string {
+	times := []float64{t.Start, t.Compute, t.Cache, t.Memory, t.Latency}
+	names := []string{"block starts", "compute", "cache", "memory", "latency"}
+	return fmt.Sprintf("best of %d; bound by %s", candidates, names[slices.Index(times, slices.Max(times))])
 }

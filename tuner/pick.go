@@ -1,9 +1,11 @@
 package tuner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/symbol"
 	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 )
@@ -48,6 +50,12 @@ func (t *tuning) pick(s *search, at *site, ranking []ranked) Pick {
 	default:
 		p.Basis = FromRule
 	}
+	if len(ranking) > 1 && p.Basis != Measured {
+		p.Caveats = speedCaveats(at)
+	}
+	if t.Explain {
+		p.Estimates = s.explain(at, ranking)
+	}
 	return p
 }
 
@@ -64,5 +72,51 @@ func reason(s *search, at *site, ranking []ranked) string {
 	case len(ranking) == 1:
 		return "the only block tried that launches"
 	}
-	return fmt.Sprintf("best estimate of %d blocks", len(ranking))
+	return bottleneck(s.termsOf(ranking[0].candidate, at), len(ranking))
 }
+
+// withhold gives limits alone to kernels whose block is not ours to suggest, and reports whether it
+// did. It warns of rules that seem to be at odds with their kernels.
+func withhold(j job, sites []site, out *outcome) bool {
+	library, bound := j[0].assumed && symbol.IsLibrary(j[0].name), ""
+	for i := range sites {
+		m, why := sites[i].member, sites[i].shapeBound()
+		bound = cmp.Or(bound, why)
+		if why != "" && !m.assumed && m.leavesBlockOpen() && sites[i].measured == nil {
+			out.warnings.Add(fmt.Sprintf("the rule %s allows any block, but its kernel seems to depend on one: %s", m.name, why))
+		}
+		if m.exact && m.tile == nil && m.rank > 0 && m.exactBlock().Rank() > m.rank {
+			out.warnings.Add(fmt.Sprintf("the rule %s has a %d-D problem and a block of %s, whose other axes cover none of it; if they should, set tile",
+				m.name, m.rank, m.exactBlock()))
+		}
+	}
+	if !j[0].assumed || !library && bound == "" {
+		return false
+	}
+	reason := "Thrust and CUB choose their own blocks"
+	if !library {
+		reason = "it depends on its block"
+		out.warnings.Add(fmt.Sprintf("%s gets no suggestion, because %s; give its block in a rule", symbol.Short(j[0].name), bound))
+	}
+	for i := range sites {
+		p := limitsOnly(&sites[i], reason)
+		p.Library = library
+		out.picks = append(out.picks, p)
+	}
+	return true
+}
+
+// speedCaveats returns what the model's choice rests on. They bear on speed only, so they are no assumptions.
+func speedCaveats(at *site) (caveats []string) {
+	if at.device().Tegra() {
+		caveats = extrapolated
+	}
+	for _, k := range at.kernels {
+		if k.Behavior != nil && k.Behavior.Opaque != "" {
+			return append(slices.Clip(caveats), fmt.Sprintf("Where a kernel's PTX cannot be followed because %s, its pick rests on its figures alone.", k.Behavior.Opaque))
+		}
+	}
+	return caveats
+}
+
+var extrapolated = []string{"Speed on a Jetson is extrapolated from an H100; launchfit bench measures it on the device."}

@@ -64,6 +64,10 @@ type Pick struct {
 	// Reason says why this block, or why none.
 	Reason      string
 	Assumptions []string
+	// Caveats are like Assumptions, but bear on speed alone.
+	Caveats []string
+	// Estimates holds the pick and its runners-up, if Options.Explain asks for them.
+	Estimates []Estimate
 }
 
 // A Failure is a rule that cannot be met on a device, or a device that loads no code.

@@ -201,3 +201,8 @@ func (r *rule) statesBoundsOnly() bool {
 func (r *rule) exactBlock() occupancy.Dim3 {
 	return occupancy.Dim3{r.axes[0][0], r.axes[1][0], r.axes[2][0]}
 }
+
+// leavesBlockOpen reports whether nothing in the rule narrows the block.
+func (r *rule) leavesBlockOpen() bool {
+	return r.leader == nil && r.require == nil && !slices.ContainsFunc(r.axes[:], func(values []int64) bool { return values != nil })
+}

@@ -32,14 +32,19 @@ func newSearch(j job, sites []site) (*search, error) {
 			}
 		}
 	}
+	var ignored [3]bool
 	for _, s := range sites {
 		for _, k := range s.kernels {
 			if !k.RequiredBlock.IsZero() {
 				rank = max(rank, k.RequiredBlock.Rank())
+				continue
+			}
+			for axis := range ignored {
+				ignored[axis] = ignored[axis] || k.Behavior != nil && k.Behavior.IgnoresAxis[axis]
 			}
 		}
 	}
-	s := &search{job: j, axes: allowedAxes(rules, rank)}
+	s := &search{job: j, axes: allowedAxes(rules, rank, ignored)}
 	var err error
 	s.usual, err = s.list(s.axes.usual())
 	return s, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/cost"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
@@ -22,6 +23,8 @@ type site struct {
 	// measured is the timing that holds here, or nil. codeUnchecked says that only figures tie it to the code.
 	measured      *Measurement
 	codeUnchecked bool
+	model         *cost.Model
+	likely        *occupancy.Kernel // Stands in for figures that are not final.
 	rejected      []occupancy.Dim3
 }
 
@@ -128,4 +131,14 @@ func (s *site) maxThreads() int {
 		limit = min(limit, occupancy.MaxThreads(&s.device().Arch, k).Min)
 	}
 	return limit
+}
+
+// shapeBound says why one of the site's kernels seems to be correct at one block only, or "".
+func (s *site) shapeBound() string {
+	for _, k := range s.kernels {
+		if k.Behavior != nil && k.Behavior.ShapeBound != "" && k.RequiredBlock.IsZero() {
+			return k.Behavior.ShapeBound
+		}
+	}
+	return ""
 }

@@ -18,6 +18,7 @@ type Trial struct {
 	// Subject says what is timed. It has no timings yet.
 	Subject  Measurement
 	Workload Workload
+	Grid     GridKind
 	Kernel   *occupancy.Kernel
 	// Code is the cubin or PTX that holds the kernel. It is nil unless the program was read with KeepCode.
 	Code []byte
@@ -68,7 +69,7 @@ func Trials(p *input.Program, d devices.Device, c *Config) ([]Trial, error) {
 
 func (s *search) trial(p *input.Program, at *site, group []*site) (Trial, error) {
 	m := at.member
-	t := Trial{Subject: at.subject(), Workload: *m.workload, Kernel: at.kernels[0]}
+	t := Trial{Subject: at.subject(), Workload: *m.workload, Grid: m.grid, Kernel: at.kernels[0]}
 	if len(t.Workload.Command) == 0 {
 		if err := t.prepareKernel(p, at); err != nil {
 			return t, m.source.Get("bench").Errorf("%w", err)

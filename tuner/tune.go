@@ -22,6 +22,8 @@ type Options struct {
 	Config *Config
 	// Measurements are preferred to the model where they hold.
 	Measurements []Measurement
+	// Explain fills in each pick's Estimates.
+	Explain bool
 }
 
 // Tune picks a configuration for every kernel of the program on every device. A rule that cannot be
@@ -131,19 +133,8 @@ func (t *tuning) run(j job, out *outcome) error {
 			}
 		}
 	}
-	for _, m := range j {
-		if m.exact && m.tile == nil && m.rank > 0 && m.exactBlock().Rank() > m.rank {
-			out.warnings = append(out.warnings, fmt.Sprintf("the rule %s has a %d-D problem and a block of %s, whose other axes cover none of it; if they should, set tile",
-				m.name, m.rank, m.exactBlock()))
-		}
-	}
 	out.picks = make([]Pick, 0, len(sites))
-	if j[0].assumed && symbol.IsLibrary(j[0].name) {
-		for i := range sites {
-			p := limitsOnly(&sites[i], "Thrust and CUB choose their own blocks")
-			p.Library = true
-			out.picks = append(out.picks, p)
-		}
+	if withhold(j, sites, out) {
 		return nil
 	}
 	s, err := newSearch(j, sites)

@@ -26,10 +26,10 @@ const (
 type tuneCommand struct {
 	*console
 	projectFlags
-	outDir, namespace                string
-	formats                          []string
-	verify, strict, quiet, bootstrap bool
-	builtForList                     string
+	outDir, namespace                         string
+	formats                                   []string
+	verify, strict, quiet, bootstrap, explain bool
+	builtForList                              string
 }
 
 func newTuneCommand(c *console) *cobra.Command {
@@ -56,6 +56,7 @@ If a rule cannot be met, the exit status is 1 and nothing is written.`,
 	flags.BoolVar(&t.verify, "verify", false, "write nothing, and fail if the files in --out are not up to date")
 	flags.BoolVar(&t.bootstrap, "bootstrap", false, "take no input, and make stand-in headers for a first build of code that includes them")
 	flags.StringVar(&t.builtForList, "built-for", "", "with --bootstrap and no devices, the build's architecture `LIST`")
+	flags.BoolVar(&t.explain, "explain", false, "show the model's terms for each pick and its runners-up")
 	flags.BoolVar(&t.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&t.quiet, "quiet", "q", false, "print only failures and warnings")
 	mustRegister(cmd.MarkFlagDirname("out"))
@@ -127,6 +128,7 @@ func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	p.tuning.Explain = t.explain
 	result, err := tuner.Tune(p.program, p.devices, p.tuning)
 	return p, result, err
 }

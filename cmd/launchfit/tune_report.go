@@ -48,6 +48,7 @@ func (c *console) printAssumptions(picks []tuner.Pick) {
 	for i := range picks {
 		if !picks[i].Library {
 			c.assume(picks[i].Assumptions...)
+			c.assume(picks[i].Caveats...)
 		}
 	}
 }
@@ -85,27 +86,49 @@ func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 	if libraries > 0 {
 		t.printf("and %s of Thrust and CUB, which choose their own blocks\n", words.Count(libraries, "kernel"))
 	}
+	for _, p := range picks {
+		t.printEstimates(&p)
+	}
+}
+
+func (t *tuneCommand) printEstimates(p *tuner.Pick) {
+	if len(p.Estimates) < 2 {
+		return
+	}
+	table := termtable.New(termtable.Text("  BLOCK"), termtable.Number("TOTAL"), termtable.Number("START"), termtable.Number("COMPUTE"), termtable.Number("CACHE"),
+		termtable.Number("MEMORY"), termtable.Number("LATENCY"), termtable.Number("REFILL"), termtable.Number("SHAPE"))
+	for _, e := range p.Estimates {
+		cells := []any{"  " + e.Block.String()}
+		for _, microseconds := range []float64{e.Total, e.Start, e.Compute, e.Cache, e.Memory, e.Latency} {
+			cells = append(cells, fmt.Sprintf("%.1f", microseconds))
+		}
+		table.Add(append(cells, fmt.Sprintf("x%.3f", e.Refill), fmt.Sprintf("x%.3f", e.Shape))...)
+	}
+	t.printf("\n%s, in estimated microseconds:\n", words.Printable(shortName(p.Name)))
+	t.printTable(table)
 }
 
 type pickJSON struct {
-	Device      string          `json:"device"`
-	Arch        devices.CC      `json:"arch"`
-	Kernel      string          `json:"kernel"`
-	Symbols     []string        `json:"symbols"`
-	Block       *occupancy.Dim3 `json:"block"`
-	Grid        *occupancy.Dim3 `json:"grid"`
-	GridKind    *tuner.GridKind `json:"grid_kind"`
-	Tile        *occupancy.Dim3 `json:"tile"`
-	DynamicSmem int64           `json:"dynamic_smem"`
-	SmemOptIn   bool            `json:"smem_opt_in"`
-	MaxThreads  int             `json:"max_threads"`
-	BlocksPerSM *int            `json:"blocks_per_sm"`
-	Occupancy   *float64        `json:"occupancy"`
-	Limiter     *string         `json:"limiter"`
-	Basis       tuner.Basis     `json:"basis"`
-	Library     bool            `json:"library"`
-	Reason      string          `json:"reason"`
-	Assumptions []string        `json:"assumptions"`
+	Device      string           `json:"device"`
+	Arch        devices.CC       `json:"arch"`
+	Kernel      string           `json:"kernel"`
+	Symbols     []string         `json:"symbols"`
+	Block       *occupancy.Dim3  `json:"block"`
+	Grid        *occupancy.Dim3  `json:"grid"`
+	GridKind    *tuner.GridKind  `json:"grid_kind"`
+	Tile        *occupancy.Dim3  `json:"tile"`
+	DynamicSmem int64            `json:"dynamic_smem"`
+	SmemOptIn   bool             `json:"smem_opt_in"`
+	MaxThreads  int              `json:"max_threads"`
+	BlocksPerSM *int             `json:"blocks_per_sm"`
+	Occupancy   *float64         `json:"occupancy"`
+	Limiter     *string          `json:"limiter"`
+	Basis       tuner.Basis      `json:"basis"`
+	Library     bool             `json:"library"`
+	Reason      string           `json:"reason"`
+	Assumptions []string         `json:"assumptions"`
+	Caveats     []string         `json:"caveats,omitempty"`
+	Estimates   []tuner.Estimate `json:"estimates,omitempty"`
 }
 
 func newPickJSON(p tuner.Pick) pickJSON {
@@ -119,7 +142,7 @@ func newPickJSON(p tuner.Pick) pickJSON {
 		Block: orNull(p.Block), Grid: orNull(p.Grid), GridKind: orNull(p.GridKind), Tile: orNull(p.Tile),
 		DynamicSmem: p.DynamicSmem, SmemOptIn: p.SmemOptIn, MaxThreads: p.MaxThreads,
 		BlocksPerSM: when(picked, p.BlocksPerSM), Occupancy: when(picked, rounded(p.Occupancy)), Limiter: when(picked, p.Limiter.String()),
-		Basis: p.Basis, Library: p.Library, Reason: p.Reason, Assumptions: sentences(p.Assumptions),
+		Basis: p.Basis, Library: p.Library, Reason: p.Reason, Assumptions: sentences(p.Assumptions), Caveats: p.Caveats, Estimates: p.Estimates,
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 var (
 	versionDirective = regexp.MustCompile(`\A(?:\x{FEFF}|\s|//.*\n|/\*(?s:.*?)\*/)*\.version\s+(\d\d?\.\d\d?)`)
 	targetDirective  = regexp.MustCompile(`(?m)^[^/\n]*\.target\s+(sm_\d+[af]?)`)
+	debugTarget      = regexp.MustCompile(`\.target.*\bdebug\b`)
 	blockComment     = regexp.MustCompile(`//.*|"[^"\n]*"|/\*(?s:.*?)\*/`)
 )
 
@@ -34,7 +35,10 @@ type Module struct {
 	// Functions holds the kernels and device functions that have a body.
 	Functions []*Function
 
-	text []byte
+	text  []byte
+	debug bool
+	// declared holds the functions that are declared without a body, but for the driver's own.
+	declared map[string]bool
 }
 
 // A Function is a kernel or a device function.
@@ -55,7 +59,7 @@ func Parse(text []byte) (*Module, error) {
 	if version == nil || target == nil {
 		return nil, errors.New("the PTX does not start with .version and .target")
 	}
-	m := &Module{text: withoutBlockComments(text)}
+	m := &Module{text: withoutBlockComments(text), debug: debugTarget.Match(head), declared: map[string]bool{}}
 	isa, errVersion := devices.ParseVersion(string(version[1]))
 	var errTarget error
 	m.Target, errTarget = devices.ParseTarget(string(target[1]))
@@ -144,6 +148,7 @@ func (m *Module) readFunction(start, limit int) (*Function, error) {
 	case f.Name == "" || open < 0:
 		return nil, m.errorf(start, "a function is cut short, or has no name")
 	case rest[open] == ';':
+		m.declared[f.Name] = !slices.Contains([]string{"vprintf", "malloc", "free", "__assertfail"}, f.Name)
 		return nil, nil
 	}
 	length := bodyLength(rest[open:])
@@ -247,6 +252,7 @@ func (m *Module) Code(inspect bool) code.Image {
 		}
 		if readHeader(k, f); inspect {
 			k.CodeHash = code.Hash(f.Header, f.Body, callees)
+			k.Behavior = shared.profile(f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock))
 		}
 		image.Kernels = append(image.Kernels, k)
 	}

@@ -24,7 +24,8 @@ type sharedMemory struct {
 type references struct {
 	variables []string
 	callees   []*Function
-	indirect  bool
+	// indirect marks a call through a pointer, and external one to another module.
+	indirect, external bool
 }
 
 func (m *Module) sharedMemory() *sharedMemory {
@@ -79,28 +80,43 @@ func (s *sharedMemory) of(kernel *Function) occupancy.Range {
 	return size
 }
 
-func (s *sharedMemory) visitReachable(kernel *Function, visit func(v variable, certain bool)) {
-	seen, seenOuter := map[*Function]bool{kernel: true}, map[string]bool{}
-	followedAll := false
-	for queue := []*Function{kernel}; len(queue) > 0; queue = queue[1:] {
-		f := queue[0]
-		refs := s.referencesOf(f)
-		for _, v := range s.own[f] {
-			visit(v, f == kernel)
-		}
-		for _, name := range refs.variables {
-			if !seenOuter[name] {
-				seenOuter[name] = true
-				visit(s.outer[name], f == kernel)
-			}
-		}
+// reach returns the kernel, and then the functions that it may call. It reports false if it also
+// calls one that the module does not define.
+func (s *sharedMemory) reach(kernel *Function) (reached []*Function, complete bool) {
+	if !bytes.Contains(kernel.Body, []byte("call")) {
+		return []*Function{kernel}, true
+	}
+	reached, complete = []*Function{kernel}, true
+	seen, followedAll := map[*Function]bool{}, false
+	for i := 0; i < len(reached); i++ {
+		refs := s.referencesOf(reached[i])
 		callees := refs.callees
-		if refs.indirect && !followedAll {
+		if complete = complete && !refs.external; refs.indirect && !followedAll {
 			callees, followedAll = s.module.Functions, true
 		}
 		for _, callee := range callees {
 			if !seen[callee] && !callee.Kernel {
-				seen[callee], queue = true, append(queue, callee)
+				seen[callee], reached = true, append(reached, callee)
+			}
+		}
+	}
+	return reached, complete
+}
+
+func (s *sharedMemory) visitReachable(kernel *Function, visit func(v variable, certain bool)) {
+	reached, _ := s.reach(kernel)
+	seen := map[string]bool{}
+	for _, f := range reached {
+		for _, v := range s.own[f] {
+			visit(v, f == kernel)
+		}
+		if len(s.outer) == 0 {
+			continue
+		}
+		for _, name := range s.referencesOf(f).variables {
+			if !seen[name] {
+				seen[name] = true
+				visit(s.outer[name], f == kernel)
 			}
 		}
 	}
@@ -129,6 +145,8 @@ func (s *sharedMemory) referencesOf(f *Function) *references {
 			refs.callees = append(refs.callees, callee)
 		} else if string(name) == "callprototype" || string(name) == "calltargets" {
 			refs.indirect = true
+		} else if s.module.declared[string(name)] {
+			refs.external = true
 		}
 	}
 	s.references[f] = refs

@@ -69,7 +69,7 @@ func comparison(c *tuner.Comparison, carveout occupancy.Carveout) ([]byte, error
 		for i, cell := range r.Cells {
 			row.Cells = append(row.Cells, Summarise(cell))
 			if pick := cell.Pick; pick != nil {
-				p.Notes.Add(pick.Assumptions...)
+				p.Notes.Add(slices.Concat(pick.Assumptions, pick.Caveats)...)
 				row.Assumed = pick.Basis == tuner.Assumed
 				row.subjects = append(row.subjects, pickSubject(i, pick, carveout))
 			} else if f := cell.Failure; f != nil && f.Kernel != nil {

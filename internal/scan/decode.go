@@ -116,6 +116,9 @@ func (s *scanner) wanted(u *unit) []int {
 			want[chosen] = true
 		}
 	}
+	if s.Inspect {
+		wantSources(u.entries, want)
+	}
 	if u.entries[smallest].Size <= mayBeEmpty && !slices.Contains(want, true) {
 		want[smallest] = true
 	}
@@ -126,6 +129,21 @@ func (s *scanner) wanted(u *unit) []int {
 		}
 	}
 	return indexes
+}
+
+// wantSources adds, for each wanted cubin, the PTX that is most likely its source.
+func wantSources(entries []fatbin.Entry, want []bool) {
+	for i, cubin := range entries {
+		source := -1
+		for j, e := range entries {
+			if want[i] && !cubin.Target.PTX && e.Target.PTX && (source < 0 || e.Target.CC <= cubin.Target.CC) {
+				source = j
+			}
+		}
+		if source >= 0 {
+			want[source] = true
+		}
+	}
 }
 
 // decode reads one image. PTX inside a fat binary that cannot be read costs a warning only, since

@@ -132,7 +132,9 @@ func (p *Program) symbols() *symbol.Index {
 func (p *Program) settle() {
 	p.dropEmpty()
 	p.mergeStandalone()
+	p.adoptPTX()
 	p.shareToolkits()
+	p.shareBehavior()
 	p.dropSuperseded()
 	p.demangle()
 	doubtful := map[occupancy.Stage]map[string]bool{occupancy.Unlinked: {}, occupancy.Garbled: {}}

@@ -65,6 +65,7 @@ func arrange(r *tuner.Result) (*layout, error) {
 			continue
 		}
 		a.assumptions.Add(p.Assumptions...)
+		a.assumptions.Add(p.Caveats...)
 		k := key{name: p.Name}
 		if p.Basis == tuner.Assumed {
 			k = key{symbol: p.Kernels[0].Symbol}

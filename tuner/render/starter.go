@@ -118,7 +118,20 @@ func (p *page) writeStarterRule(f *family, name string) {
 	}
 	if block := f.kernels[0].RequiredBlock; !block.IsZero() {
 		p.printf("# block = [%d, %d, %d]  # The kernel was compiled for this block.\n", block[0], block[1], block[2])
-	} else {
-		p.printf("# problem = [1000000]%s\n", remark)
+		return
 	}
+	problem := "1000000"
+	for _, k := range f.kernels {
+		switch b := k.Behavior; {
+		case b == nil:
+		case b.ShapeBound != "":
+			p.printf("# block = []  # Fill in the block that your code launches: %s.%s\n", b.ShapeBound, strings.TrimPrefix(remark, "  #"))
+			return
+		case b.Opaque == "" && !b.IgnoresAxis[2]:
+			problem = "128, 128, 128"
+		case b.Opaque == "" && !b.IgnoresAxis[1]:
+			problem = "1920, 1080"
+		}
+	}
+	p.printf("# problem = [%s]%s\n", problem, remark)
 }

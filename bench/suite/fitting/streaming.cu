@@ -1,5 +1,5 @@
 // Kernels that pass over their data once and do little arithmetic.
-#include "common.cuh"
+#include "../common.cuh"
 
 // Memory bandwidth with one float per thread from each of two inputs.
 extern "C" __global__ void triad(float* out, const float* a, const float* b, float scale, int n) {

@@ -1,5 +1,5 @@
 // Kernels whose accesses are strided along x, or irregular.
-#include "common.cuh"
+#include "../common.cuh"
 
 // Unit-stride reads against writes a whole row apart.
 extern "C" __global__ void transpose(float* out, const float* in, int width, int height) {

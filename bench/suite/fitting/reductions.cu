@@ -1,5 +1,5 @@
 // Reductions that combine within a block, then add the block's result to global memory.
-#include "common.cuh"
+#include "../common.cuh"
 
 // A barrier at each level of a shared-memory tree, then one atomic per block.
 extern "C" __global__ void dot_product(double* result, const float* a, const float* b, int n) {

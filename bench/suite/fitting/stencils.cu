@@ -1,5 +1,5 @@
 // Stencils in one, two and three dimensions, direct and through a shared-memory tile.
-#include "common.cuh"
+#include "../common.cuh"
 
 // A radius-16 line filter read from a shared tile, whose halo costs small blocks most.
 extern "C" __global__ void fir_tiled(float* out, const float* in, const float* taps, int n) {

@@ -1,5 +1,5 @@
 // Kernels with much arithmetic or many registers per thread.
-#include "common.cuh"
+#include "../common.cuh"
 
 // An untiled matrix product: one operand is shared along x, the other along y.
 extern "C" __global__ void matmul(float* c, const float* a, const float* b, int columns, int rows, int inner) {

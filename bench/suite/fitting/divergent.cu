@@ -1,5 +1,5 @@
 // Kernels whose threads loop for very different lengths of time.
-#include "common.cuh"
+#include "../common.cuh"
 
 // 64-bit integer loops whose length is unrelated between neighbouring threads.
 extern "C" __global__ void collatz(int* steps, int n) {

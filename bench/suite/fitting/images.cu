@@ -1,5 +1,5 @@
 // Image filters, one thread per output pixel.
-#include "common.cuh"
+#include "../common.cuh"
 
 // Cached loads in loops whose radius is known only at run time.
 extern "C" __global__ void convolve(float* out, const float* in, const float* weights, int radius, int width,

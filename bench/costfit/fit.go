@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/launchfit/launchfit/internal/atomicfile"
+	"github.com/launchfit/launchfit/internal/cost"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+const constantsFile = "internal/cost/constants.toml"
+
+// prior is where the fit starts, and what it is drawn back to: figures that the hardware suggests.
+var prior = cost.Constants{
+	BlockStart: 0.6, BlockAtomic: 0.8, Issue: 1, WarpStart: 8, BlockWork: 1, StagedByte: 1,
+	Line: 1, Sector: 0.7, Store: 1, Halo: 2, BaseLatency: 400, InstructionLatency: 4, RoundTrip: 400,
+	Refill: 0.25, BarrierRefill: 0.15, DivergentRefill: 0.2, UnevenWarps: 0.01, Spread: 0.05, ShortRows: 0.02, Narrow: 0.1,
+	GuessInstructions: 30, GuessLoads: 4, GuessBlockWork: 8, GuessHalo: 0.02, GuessColumns: 0.02,
+}
+
+// A sample is one kernel's timed launches.
+type sample struct {
+	kernel   *occupancy.Kernel
+	problem  occupancy.Dim3
+	launches []cost.Launch
+	// regrets holds the logarithm of each launch's time over the best.
+	regrets []float64
+}
+
+func (s *suite) samples() (all []sample) {
+	for _, t := range s.trials {
+		withPTX := sample{kernel: t.Kernel, problem: t.Subject.Problem}
+		for i := range t.Launches {
+			l := &t.Launches[i]
+			if slowdown := s.slowdown(t.Subject.Rule, l.Block); !math.IsNaN(slowdown) {
+				resident := occupancy.Evaluate(&s.device, t.Kernel, l).BlocksPerSM
+				withPTX.launches = append(withPTX.launches, cost.Launch{Launch: l, Tile: l.Block, BlocksPerSM: resident, Strides: t.Grid != tuner.Cover})
+				withPTX.regrets = append(withPTX.regrets, math.Log(slowdown))
+			}
+		}
+		fromLog := withPTX
+		fromLog.kernel = new(*t.Kernel)
+		fromLog.kernel.Behavior = nil
+		all = append(all, withPTX, fromLog)
+	}
+	return all
+}
+
+// constantsAt scales each constant of the prior by the exponential of an offset, which keeps it positive.
+func constantsAt(offsets []float64) *cost.Constants {
+	c := prior
+	for i, offset := range offsets {
+		field := reflect.ValueOf(&c).Elem().Field(i)
+		field.SetFloat(field.Float() * math.Exp(offset))
+	}
+	return &c
+}
+
+// loss is the regret of a pick that is blurred over the near-best estimates, so that it is smooth,
+// with a little of the error in the estimates themselves, so that the terms keep their meaning.
+func (s *suite) loss(samples []sample, c *cost.Constants) (total float64) {
+	const blur, errorWeight = 0.015, 0.1
+	// No reading of a log can foresee a transposed access, and such a kernel must not sway the rest.
+	const mostRegret = 0.4
+	for _, sample := range samples {
+		var model cost.Model
+		model.Init(c, &s.device, sample.kernel, sample.problem)
+		estimates := make([]float64, len(sample.launches))
+		for i, l := range sample.launches {
+			terms := model.Estimate(l)
+			estimates[i] = math.Log(terms.Total())
+		}
+		floats.AddConst(-slices.Min(estimates), estimates)
+		chances, regrets, misses := make([]float64, len(estimates)), make([]float64, len(estimates)), make([]float64, len(estimates))
+		for i, e := range estimates {
+			chances[i], regrets[i] = math.Exp(-e/blur), sample.regrets[i]
+			if misses[i] = min(math.Abs(min(e, 1)-min(regrets[i], 1)), mostRegret); sample.kernel.Behavior == nil {
+				regrets[i] = mostRegret * math.Tanh(regrets[i]/mostRegret)
+			}
+		}
+		total += stat.Mean(regrets, chances) + errorWeight*stat.Mean(misses, nil)
+	}
+	return total / float64(len(samples))
+}
+
+func fit(s *suite) error {
+	const pull = 0.0006 // Towards the prior, against fitting the suite's accidents.
+	samples, fields := s.samples(), reflect.TypeFor[cost.Constants]()
+	problem := optimize.Problem{Func: func(x []float64) float64 { return s.loss(samples, constantsAt(x)) + pull*floats.Dot(x, x) }}
+	result := &optimize.Result{Location: optimize.Location{X: make([]float64, fields.NumField())}}
+	// The simplex collapses long before it is done in this many dimensions, so it is started again.
+	for _, size := range []float64{1, -0.7, 0.4} {
+		var err error
+		if result, err = optimize.Minimize(problem, result.X, &optimize.Settings{FuncEvaluations: 3000}, &optimize.NelderMead{SimplexSize: size}); err != nil {
+			return err
+		}
+	}
+	text := []byte("# Written by `go run ./bench/costfit -fit`. constants.go says what each one means.\n")
+	for field, value := range reflect.ValueOf(*constantsAt(result.X)).Fields() {
+		text = fmt.Appendf(text, "%s = %.3g\n", field.Name, value.Float())
+	}
+	fmt.Printf("loss %.4f; wrote %s\n", result.F, constantsFile)
+	return atomicfile.Write(constantsFile, text)
+}

@@ -1,0 +1,39 @@
+// Package behavior describes what a kernel does, as far as its PTX shows and its resource usage cannot.
+package behavior
+
+// A Profile is the reading of one kernel. Its counts are estimates: a loop whose length the code
+// does not show is taken to have a usual one.
+type Profile struct {
+	// Opaque says why the code could not be followed. If it is set, only the next two fields may be.
+	Opaque string
+	// ShapeBound says why the kernel seems to be correct at one block only. It is empty if it does not.
+	ShapeBound string
+	// IgnoresAxis marks the axes of threadIdx that the kernel is known never to read.
+	IgnoresAxis [3]bool
+
+	// Instructions and Barriers count what one thread executes.
+	Instructions, Barriers float64
+	// RoundTrips counts the loads that a thread must wait for one after another.
+	RoundTrips float64
+	// BlockInstructions counts what a block's threads share out between them, whatever their number.
+	BlockInstructions float64
+	// BlockAtomics counts the global atomics that a block makes, whatever its size.
+	BlockAtomics float64
+	// Divergent says that threads leave a loop at different times.
+	Divergent bool
+	Accesses  []Access
+}
+
+// An Access is the loads, or the stores, that go to one array in one pattern.
+type Access struct {
+	Store bool
+	// Bytes is the width of each.
+	Bytes float64
+	// Count is how many a thread makes, Sites from how many places in the code.
+	Count, Sites float64
+	// Step is the bytes between neighbouring threads on each axis.
+	Step [3]float64
+	// Rows is the distance between them in units of a pitch that is known only at run time. An
+	// address that depends on data counts as a row apart.
+	Rows [3]float64
+}

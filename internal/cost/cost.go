@@ -1,0 +1,187 @@
+// Package cost estimates the time of a launch, well enough to rank the blocks of one kernel.
+//
+// A launch takes as long as its slowest resource, so the terms are combined by a smooth maximum and
+// then multiplied by what the block's shape wastes. docs/model.md explains each.
+package cost
+
+import (
+	"math"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/behavior"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// Terms are the parts of an estimate. The first five are microseconds, and the rest factors.
+type Terms struct {
+	Start, Compute, Cache, Memory, Latency float64
+	Refill, Shape                          float64
+}
+
+// Total returns the estimated microseconds.
+func (t *Terms) Total() float64 {
+	sum := 0.0
+	for _, term := range [...]float64{t.Start, t.Compute, t.Cache, t.Memory, t.Latency} {
+		square := term * term
+		sum += square * square * square * square
+	}
+	return math.Sqrt(math.Sqrt(math.Sqrt(sum))) * t.Refill * t.Shape // The 8-norm.
+}
+
+// A Model estimates the launches of one kernel on one device.
+type Model struct {
+	c       *Constants
+	profile *behavior.Profile
+	// sms and bandwidth are the device's, or usual ones for its kind.
+	sms, bandwidth float64
+	staticSmem     float64
+	problem        [3]float64
+	guessed        behavior.Profile
+	accesses       [2]behavior.Access
+}
+
+// What stands in for figures that a device or a rule lacks.
+const (
+	usualSMs, usualTegraSMs = 48, 4
+	usualBandwidthPerSM     = 12 // GB/s.
+	usualThreadsPerSM       = 32768
+)
+
+// Init prepares the model. problem may be zero.
+func (m *Model) Init(c *Constants, d *devices.Device, k *occupancy.Kernel, problem occupancy.Dim3) {
+	m.c, m.profile, m.sms, m.bandwidth, m.staticSmem = c, k.Behavior, float64(d.VisibleSMs()), d.Bandwidth, float64(k.StaticSmem.Min)
+	if m.sms == 0 {
+		if m.sms = usualSMs; d.Tegra() {
+			m.sms = usualTegraSMs
+		}
+	}
+	if m.bandwidth == 0 {
+		m.bandwidth = usualBandwidthPerSM * m.sms
+	}
+	for axis, n := range problem {
+		m.problem[axis] = float64(n)
+	}
+	if m.profile == nil || m.profile.Instructions == 0 {
+		m.guess(k)
+	}
+}
+
+// guess describes a kernel that only its figures are known of: row-major, with work that grows with its registers.
+func (m *Model) guess(k *occupancy.Kernel) {
+	const plainRegisters = 16
+	size := float64(max(k.Registers.Min, plainRegisters)) / plainRegisters
+	if !k.Registers.Exact() && k.Registers.Min == 0 {
+		size = 1.5
+	}
+	load := behavior.Access{Bytes: 4, Count: m.c.GuessLoads * size, Sites: 1, Step: [3]float64{4}, Rows: [3]float64{0, 1, 1}}
+	m.accesses = [2]behavior.Access{load, {Store: true, Bytes: 4, Count: 1, Sites: 1, Step: load.Step, Rows: load.Rows}}
+	m.guessed = behavior.Profile{Instructions: m.c.GuessInstructions * size * size * size, RoundTrips: 1, Accesses: m.accesses[:]}
+	if k.Barriers.Min > 0 {
+		m.guessed.Barriers, m.guessed.BlockInstructions = 1, m.c.GuessBlockWork*m.staticSmem
+	}
+	m.profile = &m.guessed
+}
+
+// A Launch is what an estimate depends on.
+type Launch struct {
+	*occupancy.Launch
+	Tile        occupancy.Dim3
+	BlocksPerSM int
+	// Strides says that the grid is cut to what the GPU holds, and loops over the problem.
+	Strides bool
+}
+
+// Estimate returns the terms of a launch.
+func (m *Model) Estimate(l Launch) Terms {
+	const cycle = 1 / 1700.0 // Microseconds. Clocks differ little, and scale every term alike.
+	c, p := m.c, m.profile
+	block := [3]float64{float64(l.Block[0]), float64(l.Block[1]), float64(l.Block[2])}
+	threads := block[0] * block[1] * block[2]
+	warps, resident := math.Ceil(threads/devices.WarpSize), float64(max(l.BlocksPerSM, 1))
+	warp := warpShape(block)
+	tiles, filled, perThread := m.coverage(l, block, warp)
+
+	// The busiest SM sets the time. Its last block matters less the more it has.
+	perSM, started := math.Ceil(tiles/m.sms), tiles
+	if l.Strides {
+		perSM, started = max(tiles/m.sms, 1), min(tiles, resident*m.sms)
+	}
+	filled += (1 - filled) / perSM
+	warpsPerSM := perSM * warps * filled * perThread
+	blockWork := p.BlockInstructions*started/tiles + c.StagedByte*float64(l.DynamicSmem)
+	lines, sectors := m.traffic(block, warp, warps)
+
+	const schedulers = 4
+	t := Terms{
+		Start:   started * (c.BlockStart + c.BlockAtomic*p.BlockAtomics) / 1000,
+		Compute: c.Issue * (warpsPerSM*(p.Instructions+c.WarpStart) + perSM*c.BlockWork*blockWork/devices.WarpSize) / schedulers * cycle,
+		Cache:   c.Line * warpsPerSM * lines * cycle,
+		Memory:  c.Sector * perSM * m.sms * filled * perThread * sectors * 32 / m.bandwidth / 1000,
+		Refill:  1,
+	}
+	// A warp's own time is hidden only by the other warps that share its SM.
+	alone := c.BaseLatency + (c.InstructionLatency*p.Instructions+c.RoundTrip*p.RoundTrips)*perThread + c.InstructionLatency*blockWork/threads
+	t.Latency = max(perSM/resident, 1) * alone * cycle
+	if !l.Strides && perSM > resident {
+		// A block's room is free only when its slowest warp is done.
+		refill := c.Refill + c.BarrierRefill*min(p.Barriers, 1)
+		if p.Divergent {
+			refill += c.DivergentRefill
+		}
+		t.Refill += refill / resident
+	}
+	t.Shape = m.shapeFactor(block, warp, warps)
+	return t
+}
+
+// warpShape returns how far one warp reaches along each axis.
+func warpShape(block [3]float64) (warp [3]float64) {
+	lanes := float64(devices.WarpSize)
+	for axis, n := range block {
+		warp[axis] = max(min(n, lanes), 1)
+		lanes /= warp[axis]
+	}
+	return warp
+}
+
+// coverage returns the blocks that the problem needs, the share of their warps that have any work,
+// and the elements that each thread takes.
+func (m *Model) coverage(l Launch, block, warp [3]float64) (tiles, filled, perThread float64) {
+	tiles, filled, perThread = 1, 1, 1
+	for axis, n := range m.problem {
+		tile := float64(l.Tile[axis])
+		each := tile / block[axis]
+		if perThread *= max(each, 1); n > 0 {
+			along, reach := math.Ceil(n/tile), warp[axis]*each
+			tiles, filled = tiles*along, filled*min(math.Ceil(n/reach)*reach/(along*tile), 1)
+		}
+	}
+	if m.problem[0] == 0 {
+		tiles = usualThreadsPerSM * m.sms / (block[0] * block[1] * block[2])
+	}
+	return tiles, filled, perThread
+}
+
+// shapeFactor holds the small preferences that decide among otherwise equal blocks.
+func (m *Model) shapeFactor(block, warp [3]float64, warps float64) float64 {
+	c := m.c
+	factor := 1.0
+	if warps > 4 && int(warps)%4 != 0 {
+		factor += c.UnevenWarps // The four schedulers do not get equal shares.
+	}
+	if m.profile.Divergent {
+		// Threads that are close in the problem tend to run equally long.
+		factor += c.Spread * (warp[0] + warp[1] + warp[2]) / devices.WarpSize
+	}
+	if axis, ok := m.contiguousAxis(); ok && m.problem[1] > 1 {
+		factor += c.ShortRows * devices.WarpSize / block[axis] // Memory serves long runs best.
+	}
+	if m.profile.Barriers > 0 {
+		factor += c.Narrow * (devices.WarpSize/warp[0] - 1) // Rows of a tile collide in the banks.
+	}
+	if m.profile == &m.guessed && m.problem[1] > 1 {
+		// The kernel may have a halo, or run down the columns, and a squarer block loses less to both.
+		factor += c.GuessHalo/block[1] + c.GuessColumns*block[0]/(block[1]*block[2])/devices.WarpSize
+	}
+	return factor
+}

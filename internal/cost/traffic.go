@@ -1,0 +1,61 @@
+package cost
+
+import (
+	"math"
+	"slices"
+
+	"github.com/launchfit/launchfit/internal/behavior"
+)
+
+const lineSize, sectorSize = 128, 32
+
+// traffic returns the cache lines that a warp looks up, and the sectors that a block moves to or
+// from the L2 cache.
+func (m *Model) traffic(block, warp [3]float64, warps float64) (lines, sectors float64) {
+	for i := range m.profile.Accesses {
+		a := &m.profile.Accesses[i]
+		lines += a.Count * touched(a, warp, lineSize)
+		if a.Store {
+			// Stores go through at once, so only what one warp writes together is combined.
+			sectors += m.c.Store * a.Count * warps * touched(a, warp, sectorSize)
+			continue
+		}
+		// Loads from several places are mostly a stencil's, which share all but the block's rim.
+		reach := block
+		for axis := range reach {
+			if a.Sites > 1 && m.problem[axis] > 1 {
+				reach[axis] += m.c.Halo * min(a.Sites-1, 8) / 8
+			}
+		}
+		sectors += a.Count / a.Sites * touched(a, reach, sectorSize)
+	}
+	return lines, sectors
+}
+
+// touched returns the units of memory that a box of threads touches in one access.
+func touched(a *behavior.Access, box [3]float64, unit float64) float64 {
+	span, places, rows, slant := a.Bytes, 1.0, 1.0, 0.0
+	for axis, n := range box {
+		step, apart := a.Step[axis], a.Rows[axis]*(n-1)
+		if step > 0 {
+			span, places = span+step*(n-1), places*n
+		}
+		if step > 0 && apart > 0 {
+			slant += apart // A rotation's rows overlap those of the other axis.
+		} else {
+			rows *= 1 + apart
+		}
+	}
+	return min((rows+slant)*min(math.Ceil(span/unit), places), box[0]*box[1]*box[2])
+}
+
+// contiguousAxis returns the axis along which the accesses run, unless they run along several.
+func (m *Model) contiguousAxis() (axis int, ok bool) {
+	found := 0
+	for candidate := range m.problem {
+		if slices.ContainsFunc(m.profile.Accesses, func(a behavior.Access) bool { return a.Step[candidate] > 0 }) {
+			axis, found = candidate, found+1
+		}
+	}
+	return axis, found == 1
+}

@@ -1,0 +1,177 @@
+package ptx
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A flow follows values through a function's instructions, in the order of the text.
+type flow struct {
+	code      []instruction
+	labels    map[string]int
+	registers map[string]value
+	// results holds what each instruction computed on the last pass, and for a memory access its address.
+	results []value
+}
+
+// newFlow takes two passes, so that what a loop's end adds to a value also reaches its start.
+func newFlow(f *Function) *flow {
+	w := &flow{registers: map[string]value{}}
+	w.code, w.labels = parseBody(f.Body)
+	w.results = make([]value, len(w.code))
+	definitions := map[string]int{}
+	for i := range w.code {
+		for _, name := range w.code[i].destinations() {
+			definitions[name]++
+		}
+	}
+	for range 2 {
+		for i := range w.code {
+			in := &w.code[i]
+			v := w.compute(in, &w.results[i])
+			for _, name := range in.destinations() {
+				if old, seen := w.registers[name]; seen && definitions[name] > 1 {
+					w.registers[name] = merge(old, v)
+				} else {
+					w.registers[name] = v
+				}
+			}
+		}
+	}
+	return w
+}
+
+// merge is either for a register that is written in several places. Its first pattern stands, so
+// that a loop that doubles a value does not go on doubling its step.
+func merge(old, v value) value {
+	if !old.varies() {
+		return either(old, v)
+	}
+	return old.like(v)
+}
+
+func (in *instruction) destinations() []string {
+	switch {
+	case len(in.operands) == 0, in.op == "st", in.op == "red", in.op == "bra", in.op == "call":
+		return nil
+	case (in.op == "bar" || in.op == "barrier") && !in.has(".red"):
+		return nil
+	case identifierLength(in.operands[0]) == len(in.operands[0]):
+		return in.operands[:1]
+	}
+	return names(in.operands[0])
+}
+
+var specialRegisters = map[string]source{"%tid": threadX, "%ctaid": blockIndex, "%ntid": blockSize, "%nctaid": gridSize}
+
+func (w *flow) operand(in *instruction, i int) value {
+	if i >= len(in.operands) {
+		return value{}
+	}
+	text := in.operands[i]
+	if v, ok := w.registers[text]; ok {
+		return v
+	}
+	if text[0] != '[' && text[0] != '{' {
+		return w.named(text)
+	}
+	var v value
+	for _, name := range names(text) {
+		v = sum(v, w.named(name))
+	}
+	return v
+}
+
+func (w *flow) named(name string) value {
+	if v, ok := w.registers[name]; ok {
+		return v
+	}
+	if register, axis, ok := strings.Cut(name, "."); ok && specialRegisters[register] != 0 && len(axis) == 1 && axis >= "x" && axis <= "z" {
+		v := value{from: specialRegisters[register]}
+		if v.from == threadX {
+			v.from, v.step[axis[0]-'x'] = threadX<<(axis[0]-'x'), 1
+		}
+		return v
+	}
+	switch {
+	case name == "%laneid":
+		return value{from: threadX | wrapped, step: [3]float32{1}}
+	case name == "WARP_SZ":
+		return constant(32)
+	case len(name) == 10 && strings.HasPrefix(name, "0f"):
+		bits, _ := strconv.ParseUint(name[2:], 16, 32) // What is no number counts as 0.
+		return constant(float64(math.Float32frombits(uint32(bits))))
+	case name[0] == '-' || name[0] >= '0' && name[0] <= '9':
+		if n, err := strconv.ParseInt(strings.TrimSuffix(name, "U"), 0, 64); err == nil {
+			return constant(float64(n))
+		}
+		return value{}
+	case name[0] == '%':
+		return value{}
+	}
+	return value{array: name}
+}
+
+// compute returns an instruction's result, and keeps it, or the address of an access, in kept.
+func (w *flow) compute(in *instruction, kept *value) value {
+	switch in.op {
+	case "st", "red":
+		*kept = w.operand(in, 0)
+		return value{}
+	case "ld", "ldu", "atom", "tex":
+		address := w.operand(in, 1)
+		if *kept = address; in.has(".param") {
+			return value{array: in.operands[len(in.operands)-1]}
+		}
+		v := blend(address)
+		if !in.has(".shared") && !in.has(".const") && !in.has(".local") {
+			v.loads++
+		}
+		return v
+	}
+	*kept = w.arithmetic(in)
+	return *kept
+}
+
+func (w *flow) arithmetic(in *instruction) value {
+	a, b := w.operand(in, 1), w.operand(in, 2)
+	isFloat := strings.HasSuffix(in.opcode, ".f32") || strings.HasSuffix(in.opcode, ".f64")
+	switch in.op {
+	case "mov", "cvt", "cvta", "abs", "not":
+		return a
+	case "neg":
+		return a.scaled(-1)
+	case "add", "or":
+		return sum(a, b)
+	case "sub":
+		return sum(a, b.scaled(-1))
+	case "mul", "mul24":
+		if in.has(".hi") { // The compiler's way to divide by a constant.
+			return a.like(b).scaled(0.5)
+		}
+		return product(a, b, isFloat)
+	case "mad", "mad24", "fma":
+		return sum(product(a, b, isFloat), w.operand(in, 3))
+	case "div":
+		return quotient(a, b, isFloat)
+	case "shl", "shr":
+		if !b.known {
+			return blend(a, b)
+		}
+		if in.op == "shr" {
+			b.number = -b.number
+		}
+		return a.scaled(float32(math.Exp2(float64(b.number))))
+	case "and", "rem":
+		v := either(a, b)
+		// Masks with their high bits set only align.
+		if b.known && b.number >= 0 && b.number < 1024 {
+			v.from |= wrapped
+		}
+		return v
+	case "min", "max", "selp":
+		return either(a, b)
+	}
+	return blend(a, b, w.operand(in, 3))
+}

@@ -1,0 +1,133 @@
+package ptx
+
+import "math"
+
+// A source is something that a value is computed from.
+type source uint16
+
+const (
+	threadX source = 1 << iota
+	threadY
+	threadZ
+	blockIndex
+	blockSize
+	gridSize
+	// wrapped marks an index that a mask or a remainder keeps small.
+	wrapped
+
+	anyThread = threadX | threadY | threadZ
+)
+
+// A value is what is known of a register: how it changes from a thread to its neighbour on each axis.
+type value struct {
+	from source
+	// step is the change, and rows the change in units of something that is known only at run time.
+	step, rows [3]float32
+	known      bool // It is the constant number.
+	number     float32
+	// array is the parameter or the variable that it points into.
+	array string
+	// loads counts the global loads that it had to wait for in a row.
+	loads float32
+}
+
+func constant(n float64) value { return value{known: true, number: float32(n)} }
+
+func (v *value) varies() bool { return v.from&anyThread != 0 }
+
+// blend returns what is computed from the values in no regular way.
+func blend(values ...value) (v value) {
+	for i := range values {
+		v.from, v.loads = v.from|values[i].from, max(v.loads, values[i].loads)
+	}
+	for axis := range v.rows {
+		if v.from&(threadX<<axis) != 0 {
+			v.rows[axis] = 1
+		}
+	}
+	return v
+}
+
+// like returns v's pattern, with the sources of both.
+func (v value) like(other value) value {
+	v.from, v.loads, v.known = v.from|other.from, max(v.loads, other.loads), false
+	return v
+}
+
+func sum(a, b value) value {
+	v := a.like(b)
+	for axis := range v.step {
+		v.step[axis], v.rows[axis] = a.step[axis]+b.step[axis], a.rows[axis]+b.rows[axis]
+	}
+	if v.known, v.number = a.known && b.known, a.number+b.number; v.array == "" {
+		v.array = b.array
+	}
+	return v
+}
+
+func (v value) scaled(factor float32) value {
+	for axis := range v.step {
+		v.step[axis] *= factor
+		v.rows[axis] *= factor
+	}
+	v.number, v.array = v.number*factor, ""
+	return v
+}
+
+func product(a, b value, isFloat bool) value {
+	if a.known || b.varies() && !b.known {
+		a, b = b, a
+	}
+	switch {
+	case b.known:
+		return a.scaled(b.number)
+	case b.varies():
+		return blend(a, b)
+	case isFloat:
+		// A scale or a rotation that is given at run time is taken to be mild.
+		return a.like(b).scaled(0.75)
+	}
+	v := a.like(b)
+	for axis := range v.step {
+		v.step[axis], v.rows[axis] = 0, abs(a.rows[axis])+abs(a.step[axis])
+	}
+	v.array = ""
+	return v
+}
+
+func quotient(a, b value, isFloat bool) value {
+	switch {
+	case b.known && b.number != 0:
+		return a.scaled(1 / b.number)
+	case isFloat || b.varies():
+		return product(a, b, true)
+	}
+	// Dividing by a pitch undoes the multiplying by it.
+	v := a.like(b)
+	v.step, v.rows = a.rows, [3]float32{}
+	return v
+}
+
+// either returns what holds of a choice between two values, such as a clamped index: the livelier pattern.
+func either(a, b value) value {
+	if a == b {
+		return a
+	}
+	v := a.like(b)
+	for axis := range v.step {
+		v.step[axis], v.rows[axis] = larger(a.step[axis], b.step[axis]), larger(a.rows[axis], b.rows[axis])
+	}
+	if v.array == "" {
+		v.array = b.array
+	}
+	return v
+}
+
+func abs(x float32) float32 { return float32(math.Abs(float64(x))) }
+
+func larger(a, b float32) float32 {
+	if abs(b) > abs(a) {
+		return b
+	}
+	return a
+}
