@@ -23,7 +23,7 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
-// Options adjust Run. File and Worker are required.
+// Options adjust Run. File is required, and so is Worker unless every trial has a command.
 type Options struct {
 	// File is where the results go. Those that it has already are kept, and unfinished ones resumed.
 	File string
@@ -35,7 +35,7 @@ type Options struct {
 	Flush bool
 	// Exhaustive gives every block every round, where otherwise clear losers are dropped.
 	Exhaustive bool
-	// Again ignores the results that the file has for this GPU.
+	// Again ignores the results that the file has for this GPU. A complete one stays until its successor is complete.
 	Again bool
 	// Budget bounds the whole run, and Limit one launch or command. Zero gives the defaults.
 	Budget, Limit time.Duration
@@ -123,6 +123,10 @@ func (s *session) reload() error {
 
 func (s *session) save(m tuner.Measurement) error {
 	err := s.reload()
+	finished := func(old tuner.Measurement) bool { return old.Complete && old.SamePlace(&m) && old.StaleFor(&m) == "" }
+	if s.Again && !m.Complete && slices.ContainsFunc(s.stored, finished) {
+		return err
+	}
 	if err == nil {
 		s.stored = append(slices.DeleteFunc(s.stored, func(old tuner.Measurement) bool { return old.SamePlace(&m) }), m)
 		err = atomicfile.Write(s.File, tuner.FormatMeasurements(s.stored))
@@ -159,12 +163,31 @@ func (s *session) earlier(subject *tuner.Measurement) *tuner.Measurement {
 	return subject
 }
 
+// settles reports whether a measurement leaves nothing to time. The rule may since have come to
+// allow more blocks, or to forbid the winner.
+func settles(m *tuner.Measurement, t *tuner.Trial) bool {
+	winnerAllowed := m.Winner.IsZero()
+	for _, l := range t.Launches {
+		if m.Timing(l.Block) == nil {
+			return false
+		}
+		winnerAllowed = winnerAllowed || l.Block == m.Winner
+	}
+	return m.Complete && winnerAllowed
+}
+
+// neverWorked reports whether a command has failed at every block so far. With no reference to show
+// that it can work at all, that says more about the command than about the blocks.
+func neverWorked(t *tuner.Trial, m *tuner.Measurement) bool {
+	return len(t.Workload.Command) > 0 && !slices.ContainsFunc(m.Timings, func(t tuner.Timing) bool { return t.Samples > 0 })
+}
+
 // measure times one trial. Its error is about the file; the trial's own is in the outcome.
 func (s *session) measure(ctx context.Context, t *tuner.Trial, deadline time.Time, progress func(float64)) (o Outcome, saveErr error) {
 	o = Outcome{Measurement: t.Subject, Model: t.Launches[0].Block, MaxOccupancy: t.MaxOccupancy}
 	o.Method = s.method(t)
 	earlier := s.earlier(&o.Measurement)
-	if earlier.Complete && !slices.ContainsFunc(t.Launches, func(l occupancy.Launch) bool { return earlier.Timing(l.Block) == nil }) {
+	if settles(earlier, t) {
 		o.Measurement, o.Reused = *earlier, true
 		return o, nil
 	}
@@ -178,28 +201,40 @@ func (s *session) measure(ctx context.Context, t *tuner.Trial, deadline time.Tim
 	if o.Warning, o.Err = s.equip(ctx, r, t); o.Err != nil {
 		return o, nil
 	}
-	saved := time.Now()
+	saved, hadWinner := time.Now(), !earlier.Winner.IsZero()
+	save := func() error {
+		// An interrupt must not take away a winner that the file has.
+		if o.Timings = r.timings(); hadWinner {
+			o.Winner = r.winner()
+		}
+		if !neverWorked(t, &o.Measurement) {
+			saveErr = s.save(o.Measurement)
+		}
+		saved = time.Now()
+		return saveErr
+	}
 	r.step = func(done float64, urgent bool) error {
 		const saveEvery = time.Second
 		if progress(done); urgent || time.Since(saved) > saveEvery {
-			o.Timings = r.timings()
-			saveErr, saved = s.save(o.Measurement), time.Now()
+			return save()
 		}
-		return saveErr
+		return nil
 	}
 	if o.Complete, o.Err = r.run(ctx); o.Err == nil {
 		o.Winner = r.winner()
 	} else if ctx.Err() == nil {
 		return o, saveErr // Its verdicts may rest on a bad reference.
 	}
-	o.Timings = r.timings()
-	return o, s.save(o.Measurement)
+	if saveErr = save(); o.Err == nil && len(o.Timings) > 0 && neverWorked(t, &o.Measurement) {
+		o.Err = errors.New("the command failed at every block that was tried, so nothing is recorded")
+	}
+	return o, saveErr
 }
 
 // equip gives a race its runner.
 func (s *session) equip(ctx context.Context, r *race, t *tuner.Trial) (warning string, err error) {
 	if len(t.Workload.Command) > 0 {
-		r.runner, r.rounds = commandRunner{t, cmp.Or(s.Limit, DefaultCommandLimit)}, commandRounds
+		r.runner, r.rounds = commandRunner{t, s.GPU, cmp.Or(s.Limit, DefaultCommandLimit)}, commandRounds
 		return "", nil
 	}
 	if t.Code == nil {

@@ -127,11 +127,21 @@ func (r *race) run(ctx context.Context) (complete bool, err error) {
 func (r *race) settle(e *entrant, err error, done float64) error {
 	fault, faulted := errors.AsType[worker.Fault](err)
 	if faulted {
+		if field := r.standings(); len(field) > 0 && field[0] == e {
+			r.readmit()
+		}
 		e.reject(string(fault))
 	} else if err != nil {
 		return err
 	}
 	return r.step(done, faulted)
+}
+
+// readmit brings back those that were dropped, for when the leader that they lost to has faulted.
+func (r *race) readmit() {
+	for _, e := range r.entrants {
+		e.out = e.out && e.timing.Samples == 0
+	}
 }
 
 // standings returns the entrants that are still in, fastest first.
@@ -165,13 +175,7 @@ func (r *race) dropLosers(round int) {
 func (r *race) winner() occupancy.Dim3 {
 	field := r.standings()
 	if len(field) == 0 {
-		// The leaders faulted late, so the best of those that were dropped is what is left.
-		for _, e := range r.entrants {
-			e.out = e.timing.Rejected != ""
-		}
-		if field = r.standings(); len(field) == 0 {
-			return occupancy.Dim3{}
-		}
+		return occupancy.Dim3{}
 	}
 	best, model := field[0], r.entrants[0]
 	withinNoise := best.timing.Median > model.timing.Median*(1-worthwhile) ||

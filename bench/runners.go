@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"strconv"
@@ -39,6 +38,7 @@ func (k kernelRunner) time(ctx context.Context, l *occupancy.Launch, rough float
 // commandRunner runs the user's own command, which fails if its output is wrong.
 type commandRunner struct {
 	trial *tuner.Trial
+	gpu   int
 	limit time.Duration
 }
 
@@ -58,7 +58,7 @@ func (c commandRunner) time(ctx context.Context, l *occupancy.Launch, _ float64)
 	cmd := exec.CommandContext(limited, w.Command[0], w.Command[1:]...)
 	var output tail
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w.Dir, &output, &output, time.Second
-	cmd.Env = append(os.Environ(), "LAUNCHFIT_RULE="+c.trial.Subject.Rule,
+	cmd.Env = append(cmd.Environ(), "LAUNCHFIT_RULE="+c.trial.Subject.Rule, fmt.Sprint("LAUNCHFIT_GPU=", c.gpu),
 		fmt.Sprint("LAUNCHFIT_THREADS=", l.Block.Size()), fmt.Sprint("LAUNCHFIT_DYNAMIC_SMEM=", l.DynamicSmem))
 	for axis, name := range "XYZ" {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("LAUNCHFIT_BLOCK_%c=%d", name, l.Block[axis]), fmt.Sprintf("LAUNCHFIT_GRID_%c=%d", name, l.Grid[axis]))

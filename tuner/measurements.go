@@ -123,12 +123,25 @@ func parseMeasurements(path, text string) ([]Measurement, error) {
 }
 
 func (m *Measurement) validate() error {
-	for _, t := range m.Timings {
-		if timed := t.Median > 0 && t.Median < 1e300; t.Block.Size() == 0 || t.Samples > 0 && !timed {
-			return fmt.Errorf("the block %s has the time %g", t.Block, t.Median)
-		}
+	if m.Rule == "" || m.Arch == 0 {
+		return errors.New("it lacks its rule or its arch")
 	}
-	if t := m.Timing(m.Winner); !m.Winner.IsZero() && (t == nil || t.Rejected != "" || t.Samples < 1) {
+	isTime := func(x float64) bool { return x >= 0 && x <= 1e300 } // NaN is not.
+	seen := map[occupancy.Dim3]bool{}
+	for _, t := range m.Timings {
+		switch {
+		case slices.Min(t.Block[:]) < 1:
+			return fmt.Errorf("%v is no block", t.Block[:])
+		case seen[t.Block]:
+			return fmt.Errorf("the block %s is listed twice", t.Block)
+		case (t.Samples > 0) == (t.Rejected != ""):
+			return fmt.Errorf("the block %s must have either samples or a reason for its rejection", t.Block)
+		case t.Samples > 0 && (t.Median == 0 || !isTime(t.Median) || !isTime(t.Low) || !isTime(t.High)):
+			return fmt.Errorf("the block %s has the time %g, from %g to %g", t.Block, t.Median, t.Low, t.High)
+		}
+		seen[t.Block] = true
+	}
+	if t := m.Timing(m.Winner); !m.Winner.IsZero() && (t == nil || t.Rejected != "") {
 		return errors.New("its winner is not among the blocks that were timed")
 	}
 	return nil

@@ -96,6 +96,10 @@ func (read *ruleReader) workload(r *rule, v tomlfile.Value, dir string) *Workloa
 	switch pattern, err := regexp.Compile(w.Figure); {
 	case v.Get("args").Exists() == (len(w.Command) > 0):
 		read.Keep(v.Errorf("give either args or command"))
+	case len(w.Command) > 0 && strings.TrimSpace(read.Text(v.Get("command").List()[0])) == "":
+		read.Keep(v.Get("command").Errorf("the command is empty"))
+	case len(w.Command) == 0 && w.Figure != "":
+		read.Keep(v.Get("figure").Errorf("a figure is read from a command's output, and cannot go with args"))
 	case r.rank == 0 && len(w.Command) == 0:
 		read.Keep(v.Errorf("timing needs the rule's problem, which sets the grid"))
 	case w.Reference.IsZero() && len(w.Command) == 0:

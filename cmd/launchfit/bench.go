@@ -97,11 +97,18 @@ func (b *benchCommand) run(ctx context.Context, paths []string) error {
 	}
 	outcomes, err := b.measure(ctx, trials)
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("%w; what was finished is in %s, and the same command resumes", atomicfile.ErrInterrupted, b.File)
+		return fmt.Errorf("%w; what was finished is in %s, and %s", atomicfile.ErrInterrupted, b.File, b.howToResume())
 	} else if err != nil {
 		return err
 	}
 	return b.report(outcomes)
+}
+
+func (b *benchCommand) howToResume() string {
+	if b.Again {
+		return "--again starts afresh each time, so name the remaining rules with --rule"
+	}
+	return "the same command resumes"
 }
 
 func (b *benchCommand) prepare(paths []string) ([]tuner.Trial, error) {

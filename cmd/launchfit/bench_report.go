@@ -38,7 +38,7 @@ func (b *benchCommand) report(outcomes []bench.Outcome) error {
 		charts = append(charts, report.Timed{Measurement: o.Measurement, Model: o.Model, MaxOccupancy: o.MaxOccupancy})
 	}
 	if unfinished > 0 {
-		b.warn(fmt.Sprintf("the budget ran out for %s; the same command goes on from here", words.Count(unfinished, "rule")))
+		b.warn(fmt.Sprintf("the budget ran out for %s; %s, and --budget gives more time", words.Count(unfinished, "rule"), b.howToResume()))
 	}
 	if exists(b.File) {
 		b.note("results", b.File+"; commit it, and launchfit tune will prefer these blocks")

@@ -78,14 +78,12 @@ func (m Module) Function(symbol string) (f Function, err error) {
 // An Attribute is a CUfunction_attribute.
 type Attribute int32
 
-// The attributes of a kernel. NonPortableClusters needs CUDA 11.8.
+// The attributes of a kernel.
 const (
-	MaxThreads          Attribute = 0
-	StaticSmem          Attribute = 1
-	Registers           Attribute = 4
-	BinaryVersion       Attribute = 6
-	MaxDynamicSmem      Attribute = 8
-	NonPortableClusters Attribute = 14
+	MaxThreads     Attribute = 0
+	StaticSmem     Attribute = 1
+	Registers      Attribute = 4
+	MaxDynamicSmem Attribute = 8
 )
 
 // Get returns an attribute.
@@ -105,13 +103,6 @@ func (f Function) BlocksPerSM(threads int, dynamicSmem int64) (int, error) {
 	var blocks int32
 	err := driver.maxActiveBlocks(&blocks, uintptr(f), int32(threads), uintptr(dynamicSmem)).err()
 	return int(blocks), err
-}
-
-// PotentialBlockSize is cudaOccupancyMaxPotentialBlockSize.
-func (f Function) PotentialBlockSize(dynamicSmem int64) (int, error) {
-	var grid, block int32
-	err := driver.maxPotentialBlock(&grid, &block, uintptr(f), 0, uintptr(dynamicSmem), 0).err()
-	return int(block), err
 }
 
 // Launch queues the kernel with one 64-bit slot for each argument. The caller opts in beforehand.
@@ -136,9 +127,6 @@ func NewEvent() (e Event, err error) {
 	err = driver.eventCreate(&e, 0).err()
 	return e, err
 }
-
-// Destroy releases the event.
-func (e Event) Destroy() error { return driver.eventDestroy(e).err() }
 
 // Record queues the event.
 func (e Event) Record() error { return driver.eventRecord(e, 0).err() }

@@ -1,6 +1,5 @@
 // Package cuda calls the CUDA driver, which it loads at run time so that launchfit builds without
-// cgo and starts without a driver. It uses nothing newer than CUDA 10.2's driver API, except where
-// a function says so.
+// cgo and starts without a driver. It uses nothing newer than CUDA 10.2's driver API.
 package cuda
 
 import (
@@ -19,14 +18,9 @@ type Status uint32
 // The statuses that callers tell apart.
 const (
 	ErrInvalidValue        Status = 1
-	ErrNoDevice            Status = 100
-	ErrNoBinaryForGPU      Status = 209
-	ErrUnsupportedPTX      Status = 222
-	ErrNotReady            Status = 600
 	ErrOutOfResources      Status = 701
 	ErrCooperativeTooLarge Status = 720
 	ErrNotSupported        Status = 801
-	ErrInvalidClusterSize  Status = 912
 )
 
 func (s Status) Error() string {
@@ -68,7 +62,6 @@ var driver struct {
 	funcGetAttribute  func(value *int32, attribute int32, function uintptr) Status
 	funcSetAttribute  func(function uintptr, attribute, value int32) Status
 	maxActiveBlocks   func(blocks *int32, function uintptr, threads int32, smem uintptr) Status
-	maxPotentialBlock func(grid, block *int32, function, smemOfBlock, smem uintptr, limit int32) Status
 
 	memAlloc   func(address *Address, size uintptr) Status
 	memFree    func(Address) Status
@@ -81,7 +74,6 @@ var driver struct {
 	launchCooperative func(function uintptr, gx, gy, gz, bx, by, bz, smem uint32, stream uintptr, params *unsafe.Pointer) Status
 
 	eventCreate      func(event *Event, flags uint32) Status
-	eventDestroy     func(Event) Status
 	eventRecord      func(event Event, stream uintptr) Status
 	eventElapsedTime func(milliseconds *float32, start, end Event) Status
 }
@@ -95,11 +87,11 @@ func entryPoints() map[string]any {
 		"cuCtxSetCurrent": &d.ctxSetCurrent, "cuCtxSynchronize": &d.ctxSynchronize,
 		"cuModuleLoadData": &d.moduleLoadData, "cuModuleUnload": &d.moduleUnload, "cuModuleGetFunction": &d.moduleGetFunction,
 		"cuFuncGetAttribute": &d.funcGetAttribute, "cuFuncSetAttribute": &d.funcSetAttribute,
-		"cuOccupancyMaxActiveBlocksPerMultiprocessor": &d.maxActiveBlocks, "cuOccupancyMaxPotentialBlockSize": &d.maxPotentialBlock,
+		"cuOccupancyMaxActiveBlocksPerMultiprocessor": &d.maxActiveBlocks,
 		"cuMemAlloc_v2": &d.memAlloc, "cuMemFree_v2": &d.memFree, "cuMemcpyHtoD_v2": &d.memcpyHtoD, "cuMemcpyDtoH_v2": &d.memcpyDtoH,
 		"cuMemcpyDtoD_v2": &d.memcpyDtoD, "cuMemsetD8_v2": &d.memsetD8,
 		"cuLaunchKernel": &d.launchKernel, "cuLaunchCooperativeKernel": &d.launchCooperative,
-		"cuEventCreate": &d.eventCreate, "cuEventDestroy_v2": &d.eventDestroy, "cuEventRecord": &d.eventRecord, "cuEventElapsedTime": &d.eventElapsedTime,
+		"cuEventCreate": &d.eventCreate, "cuEventRecord": &d.eventRecord, "cuEventElapsedTime": &d.eventElapsedTime,
 	}
 }
 

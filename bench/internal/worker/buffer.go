@@ -92,6 +92,8 @@ func fillRandom(data []byte, a *tuner.Argument, seed uint64) {
 				bits = math.Float64bits(a.Min + span*random.Float64())
 			case span == 0:
 				bits = random.Uint64()
+			case a.Min >= 0: // A uint64 may be beyond int64.
+				bits = uint64(a.Min + span*random.Float64())
 			default:
 				bits = uint64(int64(math.Floor(a.Min + span*random.Float64())))
 			}

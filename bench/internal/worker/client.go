@@ -39,14 +39,15 @@ func (c *Client) Load(ctx context.Context, job *Job) (string, error) {
 			return "", fmt.Errorf("cannot start a worker: %w", err)
 		}
 	}
+	complaint := "cannot load the kernel and its arguments"
 	reply, err := c.ask(ctx, Request{Load: job}, loadLimit)
 	if err == nil {
-		c.loaded = job
+		c.loaded, complaint = job, "the kernel does not run at its reference block"
 		reply, err = c.ask(ctx, Request{Verify: &job.Reference}, c.Limit)
 	}
 	if fault, ok := errors.AsType[Fault](err); ok {
 		// Without its reference the job cannot go on, so this is no candidate's fault.
-		return "", fmt.Errorf("the kernel does not run at its reference block: %s", string(fault))
+		return "", fmt.Errorf("%s: %s", complaint, string(fault))
 	}
 	return reply.Remark, err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/launchfit/launchfit/internal/cuda"
@@ -151,7 +152,8 @@ func (g *GPU) run(l *occupancy.Launch, warmUps, count int) (float64, error) {
 func (g *GPU) Time(l *occupancy.Launch, expected float64) (float64, error) {
 	// Short launches are timed in batches, since an event costs about as much as one of them.
 	const batchMicroseconds, longestBatch, needsNoWarmUp = 80, 8, 2000
-	if g.job.Workload.Reset {
+	// The last launch that was verified may have been a wrong one, which spoiled the inputs.
+	if g.job.Workload.Reset || slices.ContainsFunc(g.buffers, func(b *buffer) bool { return b.dirty }) {
 		if err := g.restore(); err != nil {
 			return 0, err
 		}

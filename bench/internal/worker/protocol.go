@@ -54,36 +54,55 @@ type Session interface {
 // marker starts each reply, because a kernel's printf writes to the same stream.
 const marker = "\x1eworker:"
 
-// Serve answers requests until in ends or one fails.
+// Serve answers requests until in ends or one fails. It does not wait for a request that is under
+// way when in ends, so that a hung kernel does not keep the GPU after its client was killed.
 func Serve(s Session, in io.Reader, out io.Writer) error {
-	for requests := json.NewDecoder(in); ; {
+	requests, ended := make(chan Request, 1), make(chan error, 2)
+	go func() { ended <- readRequests(in, requests) }()
+	go func() { // A GPU needs all its calls from one goroutine.
+		for request := range requests {
+			reply := answer(s, request)
+			text, err := json.Marshal(reply)
+			if err == nil {
+				_, err = fmt.Fprintf(out, "\n%s%s\n", marker, text)
+			}
+			if err != nil || reply.Error != "" {
+				ended <- err
+				return
+			}
+		}
+	}()
+	return <-ended
+}
+
+// readRequests sends each request in r, and closes the channel at its end.
+func readRequests(r io.Reader, requests chan<- Request) error {
+	defer close(requests)
+	for decoder := json.NewDecoder(r); ; {
 		var request Request
-		if err := requests.Decode(&request); errors.Is(err, io.EOF) {
+		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		var reply Reply
-		var failed error
-		switch {
-		case request.Load != nil:
-			failed = s.Load(request.Load)
-		case request.Verify != nil:
-			reply.Remark, reply.Microseconds, failed = s.Verify(request.Verify)
-		default:
-			reply.Microseconds, failed = s.Time(request.Time, request.Expected)
-		}
-		if failed != nil {
-			reply.Error = failed.Error()
-		}
-		text, err := json.Marshal(reply)
-		if err == nil {
-			_, err = fmt.Fprintf(out, "\n%s%s\n", marker, text)
-		}
-		if err != nil || failed != nil {
-			return err
-		}
+		requests <- request
 	}
+}
+
+func answer(s Session, request Request) (reply Reply) {
+	var err error
+	switch {
+	case request.Load != nil:
+		err = s.Load(request.Load)
+	case request.Verify != nil:
+		reply.Remark, reply.Microseconds, err = s.Verify(request.Verify)
+	default:
+		reply.Microseconds, err = s.Time(request.Time, request.Expected)
+	}
+	if err != nil {
+		return Reply{Error: err.Error()}
+	}
+	return reply
 }
 
 // readReplies sends each reply in r, and closes the channel at its end.
