@@ -1,0 +1,189 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/launchfit/launchfit/bench/internal/worker"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+func row(threads int64) occupancy.Dim3 { return occupancy.Dim3{threads, 1, 1} }
+
+// trialOf returns a trial of 1-D blocks, of which the first is the model's pick.
+func trialOf(threads ...int64) tuner.Trial {
+	t := tuner.Trial{
+		Subject: tuner.Measurement{Rule: "blur", GPU: "A test GPU", Arch: 90, SMs: 4, Code: "c0de", Problem: row(4096)},
+		Kernel:  &occupancy.Kernel{Name: "blur", Symbol: "blur"},
+	}
+	for _, n := range threads {
+		t.Launches = append(t.Launches, occupancy.Launch{Block: row(n), Grid: row(4096 / n)})
+	}
+	return t
+}
+
+// A fakeRunner knows each block's true time, and adds seeded noise of up to a percent.
+type fakeRunner struct {
+	truth func(threads int64) float64
+	wrong int64
+	// trouble, if set, is asked before each sample.
+	trouble func(threads int64, sample int) error
+
+	random          *rand.Rand
+	verified, timed map[int64]int
+}
+
+func (f *fakeRunner) sample(threads int64) float64 {
+	return f.truth(threads) * (0.99 + 0.02*f.random.Float64())
+}
+
+func (f *fakeRunner) verify(_ context.Context, l *occupancy.Launch) (string, float64, error) {
+	if f.verified[l.Block[0]]++; l.Block[0] == f.wrong {
+		return "it differs", f.sample(f.wrong), nil
+	}
+	return "", f.sample(l.Block[0]), nil
+}
+
+func (f *fakeRunner) time(_ context.Context, l *occupancy.Launch, _ float64) (float64, error) {
+	threads := l.Block[0]
+	if f.timed[threads]++; f.trouble != nil {
+		if err := f.trouble(threads, f.timed[threads]); err != nil {
+			return 0, err
+		}
+	}
+	return f.sample(threads), nil
+}
+
+// race returns a race of every whole number of warps, in which the model picks 256 threads.
+func (f *fakeRunner) race(seed uint64, earlier ...tuner.Timing) *race {
+	f.random, f.verified, f.timed = rand.New(rand.NewPCG(seed, 0)), map[int64]int{}, map[int64]int{}
+	blocks := []int64{256}
+	for n := int64(32); n <= 1024; n += 32 {
+		if n != 256 {
+			blocks = append(blocks, n)
+		}
+	}
+	r := newRace(new(trialOf(blocks...)), &tuner.Measurement{Timings: earlier})
+	r.runner, r.rounds, r.deadline = f, kernelRounds, time.Now().Add(time.Hour)
+	r.step = func(float64, bool) error { return nil }
+	return r
+}
+
+// valley is fastest at 640 threads, and slower by 6% with each warp from there. More is a little worse than less.
+func valley(threads int64) float64 {
+	return 100 + max(float64(640-threads)*6/32, float64(threads-640)*12/32)
+}
+
+func finish(t *testing.T, r *race) *tuner.Measurement {
+	t.Helper()
+	if complete, err := r.run(t.Context()); !complete || err != nil {
+		t.Fatalf("complete %t, %v", complete, err)
+	}
+	return &tuner.Measurement{Winner: r.winner(), Timings: r.timings()}
+}
+
+func TestTheRaceFindsTheBestWithAFifthOfTheSweepsLaunches(t *testing.T) {
+	for seed := range uint64(20) {
+		var launches [2]int
+		for i, exhaustive := range []bool{false, true} {
+			f := &fakeRunner{truth: valley}
+			r := f.race(seed)
+			r.exhaustive = exhaustive
+			if m := finish(t, r); m.Winner != row(640) || m.Timing(m.Winner).Samples != kernelRounds || len(m.Timings) != 32 {
+				t.Fatalf("seed %d, exhaustive %t: %+v", seed, exhaustive, m)
+			}
+			for threads := range f.verified {
+				launches[i] += f.verified[threads] + f.timed[threads]
+			}
+			if !exhaustive && (f.timed[1024] != 0 || f.timed[256] != baselineSamples) {
+				t.Errorf("seed %d: the slowest block has %d samples, and the model's pick %d", seed, f.timed[1024], f.timed[256])
+			}
+		}
+		if launches[1] != 32*(1+kernelRounds) || 5*launches[0] > launches[1] {
+			t.Errorf("seed %d: the race took %d launches, and the sweep %d", seed, launches[0], launches[1])
+		}
+	}
+}
+
+func TestTheModelsPickIsGivenUpOnlyBeyondTheNoise(t *testing.T) {
+	for gain, want := range map[float64]int64{0: 256, 0.03: 512} {
+		f := &fakeRunner{truth: func(threads int64) float64 {
+			return map[bool]float64{true: 100 * (1 - gain), false: 100}[threads == 512]
+		}}
+		const runs = 50
+		as := 0
+		for seed := range uint64(runs) {
+			if finish(t, f.race(seed)).Winner == row(want) {
+				as++
+			}
+		}
+		// The best of many equal blocks now and then passes a test at 1%.
+		if as < runs*8/10 || gain > 0 && as < runs {
+			t.Errorf("with a gain of %g, %d threads won %d of %d races", gain, want, as, runs)
+		}
+	}
+}
+
+func TestWrongOutputIsNeverTimedOrPicked(t *testing.T) {
+	for wrong, want := range map[int64]int64{640: 608, 256: 640} {
+		f := &fakeRunner{truth: valley, wrong: wrong}
+		m := finish(t, f.race(1))
+		if m.Winner != row(want) || *m.Timing(row(wrong)) != (tuner.Timing{Block: row(wrong), Rejected: "it differs"}) || f.timed[wrong] > 0 {
+			t.Errorf("%d is wrong: the winner is %s, and it has %+v", wrong, m.Winner, m.Timing(row(wrong)))
+		}
+	}
+}
+
+func TestWhenTheLeaderFaultsTheRunnerUpWins(t *testing.T) {
+	for _, at := range []int{1, 4, 10, kernelRounds} {
+		f := &fakeRunner{truth: valley, trouble: func(threads int64, sample int) error {
+			if threads == 640 && sample == at {
+				return worker.Fault("it crashed")
+			}
+			return nil
+		}}
+		if m := finish(t, f.race(1)); m.Winner != row(608) || m.Timing(row(640)).Rejected != "it crashed" {
+			t.Errorf("a fault at sample %d: the winner is %s, and the leader has %+v", at, m.Winner, m.Timing(row(640)))
+		}
+	}
+}
+
+func TestAnErrorThatIsNoFaultEndsTheRace(t *testing.T) {
+	broken := errors.New("broken")
+	f := &fakeRunner{truth: valley, trouble: func(int64, int) error { return broken }}
+	if complete, err := f.race(1).run(t.Context()); complete || !errors.Is(err, broken) || len(f.timed) != 1 {
+		t.Errorf("complete %t, %v, after %v", complete, err, f.timed)
+	}
+}
+
+func TestARaceStopsAtItsDeadline(t *testing.T) {
+	f := &fakeRunner{truth: valley}
+	r := f.race(1)
+	r.deadline = time.Now().Add(-time.Hour)
+	if complete, err := r.run(t.Context()); complete || err != nil || len(f.verified) != 1 || len(f.timed) != 0 || r.winner() != row(256) {
+		t.Errorf("with no time: complete %t, %v, verified %v, timed %v", complete, err, f.verified, f.timed)
+	}
+
+	r = f.race(1)
+	f.trouble = func(threads int64, sample int) error {
+		if threads == 640 && sample == 2 {
+			r.deadline = time.Time{}
+		}
+		return nil
+	}
+	if complete, err := r.run(t.Context()); complete || err != nil || f.timed[640] != 2 || r.winner() != row(640) {
+		t.Errorf("in the second round: complete %t, %v, timed %v, winner %s", complete, err, f.timed, r.winner())
+	}
+}
+
+func TestAResumedRaceVerifiesOnlyWhatIsNew(t *testing.T) {
+	f := &fakeRunner{truth: valley}
+	m := finish(t, f.race(1, tuner.Timing{Block: row(640), Rejected: "it hung"}, tuner.Timing{Block: row(608), Samples: 1, Median: 106, Low: 106, High: 106}))
+	if len(f.verified) != 30 || f.verified[640]+f.verified[608]+f.timed[640] > 0 || m.Winner != row(608) || m.Timing(row(640)).Rejected != "it hung" {
+		t.Errorf("verified %v, winner %s", f.verified, m.Winner)
+	}
+}

@@ -1,0 +1,141 @@
+package tuner_test
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+const timedRule = benchTable + "command = 'make run'\n"
+
+// timedOnNano returns a measurement of timedRule whose winner no model would pick.
+func timedOnNano() tuner.Measurement {
+	m := testenv.Must(trialsFor(scaleKernel(), timedRule))[0].Subject
+	m.Method, m.Complete, m.Winner = "command race", true, dim{992, 1, 1}
+	m.Timings = []tuner.Timing{
+		{Block: dim{64, 1, 1}, Rejected: "it printed \"no\"\n\x1b\\"},
+		{Block: dim{256, 1, 1}, Samples: 5, Median: 2e6, Low: 12, High: 2.5e6},
+		{Block: m.Winner, Samples: 7, Median: 0.001, Low: 1e-5, High: 1.2345},
+	}
+	return m
+}
+
+func writeMeasurements(t *testing.T, all ...tuner.Measurement) string {
+	return testenv.Write(t, t.TempDir(), tuner.MeasurementsName, tuner.FormatMeasurements(all))
+}
+
+func TestMeasurementsAreReadAsWrittenAndSorted(t *testing.T) {
+	first, second := timedOnNano(), timedOnNano()
+	second.Rule, second.Complete, second.Winner = `tab"le`, false, dim{}
+	if got, err := tuner.ReadMeasurements(writeMeasurements(t, second, first)); err != nil || !reflect.DeepEqual(got, []tuner.Measurement{first, second}) {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+func TestMeasurementsMerge(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(earlier, later *tuner.Measurement)
+		want   string
+	}{
+		"both complete":        {func(_, _ *tuner.Measurement) {}, "[later]"},
+		"the later unfinished": {func(_, m *tuner.Measurement) { m.Complete = false }, "[earlier]"},
+		"both unfinished":      {func(a, b *tuner.Measurement) { a.Complete, b.Complete = false, false }, "[later]"},
+		"another GPU":          {func(_, m *tuner.Measurement) { m.GPU = "other" }, "[earlier later]"},
+		"another SM count":     {func(_, m *tuner.Measurement) { m.SMs++ }, "[earlier later]"},
+		"other code":           {func(_, m *tuner.Measurement) { m.Code = "other" }, "[earlier later]"},
+	} {
+		earlier, later := timedOnNano(), timedOnNano()
+		earlier.Method, later.Method = "earlier", "later"
+		c.change(&earlier, &later)
+		var kept []string
+		for _, m := range testenv.Must(tuner.ReadMeasurements(writeMeasurements(t, earlier), writeMeasurements(t, later))) {
+			kept = append(kept, m.Method)
+		}
+		if fmt.Sprint(kept) != c.want {
+			t.Errorf("%s: %v, want %s", name, kept, c.want)
+		}
+	}
+}
+
+func TestBadMeasurementsNameFileAndCause(t *testing.T) {
+	good := string(tuner.FormatMeasurements([]tuner.Measurement{timedOnNano()}))
+	for _, c := range [][3]string{
+		{"version = 1", "version = 2", "a newer launchfit"},
+		{"complete", "compleat", "unknown key"},
+		{"[[measurement]]", "<<<<<<< HEAD", ":4: "},
+		{`arch = "sm_53"`, "", "measurement 1: it lacks its rule or its arch"},
+		{"winner = [992", "winner = [991", "its winner is not among"},
+		{"winner = [992", "winner = [64", "its winner is not among"},
+		{"[256, 1, 1]", "[256, 0, 1]", "[256 0 1] is no block"},
+		{"[256, 1, 1]", "[64, 1, 1]", "the block 64 is listed twice"},
+		{"n = 5", "n = 0", "either samples or a reason"},
+		{"n = 5", "n = 5, rejected = 'wrong'", "either samples or a reason"},
+		{"median = 0.001", "median = 0", "the block 992 has the time 0"},
+		{"low = 12", "low = nan", "from NaN"},
+	} {
+		path := testenv.Write(t, t.TempDir(), "m.toml", strings.Replace(good, c[0], c[1], 1))
+		if _, err := tuner.ReadMeasurements(path); err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%s: %v; want %q", c[1], err, c[2])
+		}
+	}
+}
+
+func FuzzMeasurements(f *testing.F) {
+	f.Add(tuner.FormatMeasurements([]tuner.Measurement{timedOnNano()}))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		all, err := tuner.ReadMeasurements(testenv.Write(t, t.TempDir(), "m.toml", text))
+		if err != nil {
+			return
+		}
+		again, err := tuner.ReadMeasurements(writeMeasurements(t, all...))
+		if err != nil || len(again) == len(all) && !bytes.Equal(tuner.FormatMeasurements(again), tuner.FormatMeasurements(all)) {
+			t.Errorf("%+v came back as %+v, %v", all, again, err)
+		}
+	})
+}
+
+func tuneMeasured(k occupancy.Kernel, config string, m tuner.Measurement) *tuner.Result {
+	opts := tuner.Options{Config: testenv.Must(tuner.ParseConfig("launchfit.toml", config)), Measurements: []tuner.Measurement{m}}
+	return testenv.Must(tuner.Tune(input.NewProgram([]occupancy.Kernel{k}), lookup("nano"), opts))
+}
+
+func TestTunePrefersAMeasuredWinnerUntilItIsStale(t *testing.T) {
+	rebuilt, hungrier, logged := scaleKernel(), scaleKernel(), scaleKernel()
+	rebuilt.CodeHash, hungrier.Registers, logged.CodeHash = "second", occupancy.Exactly(21), ""
+	for name, c := range map[string]struct {
+		kernel        occupancy.Kernel
+		config, stale string
+	}{
+		"the same":        {scaleKernel(), timedRule, ""},
+		"from a log":      {logged, timedRule, ""},
+		"a new condition": {scaleKernel(), strings.Replace(timedRule, "\n", "\nrequire = ['threads > 32']\n", 1), ""},
+		"new code":        {rebuilt, timedRule, "the kernel's code has changed"},
+		"new figures":     {hungrier, timedRule, "the kernel's code has changed"},
+		"a new problem":   {scaleKernel(), strings.Replace(timedRule, "1000", "2000", 1), "the problem has changed"},
+		"a new command":   {scaleKernel(), strings.Replace(timedRule, "run", "fast", 1), "the rule or its arguments have changed"},
+	} {
+		m := timedOnNano()
+		r := tuneMeasured(c.kernel, c.config, m)
+		pick, warnings := r.Picks[0], fmt.Sprint(r.Warnings)
+		if holds := c.stale == ""; (pick.Basis == tuner.Measured) != holds || (pick.Block == m.Winner) != holds || strings.Contains(warnings, "stale: "+c.stale) == holds {
+			t.Errorf("%s: %s by %s, with the warnings %s", name, pick.Block, pick.Basis, warnings)
+		}
+	}
+}
+
+func TestABlockThatWasWrongOnItsArchitectureIsNotPicked(t *testing.T) {
+	m := timedOnNano()
+	m.GPU, m.SMs = "Another GPU", 9
+	byModel := tuneMeasured(scaleKernel(), timedRule, m).Picks[0].Block
+	m.Winner, m.Timings = dim{}, []tuner.Timing{{Block: byModel, Rejected: "it differs"}}
+	if pick := tuneMeasured(scaleKernel(), timedRule, m).Picks[0]; pick.Block == byModel || pick.Basis == tuner.Measured {
+		t.Errorf("%s by %s", pick.Block, pick.Basis)
+	}
+}
