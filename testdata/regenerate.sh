@@ -30,4 +30,5 @@ compile "${zoo[@]}" -Xfatbin=-compress-all -o binaries/zoo-lz4.fatbin
 compile "${zoo[@]}" -Xfatbin=-compress-all --compress-mode=size -o binaries/zoo-zstd.fatbin
 compile -cubin -arch=sm_53 kernels/zoo.cu -o binaries/zoo-sm53.cubin
 compile -cubin -arch=sm_120a kernels/clusters.cu -o binaries/clusters-sm120a.cubin
+compile -ptx -arch=sm_80 kernels/shapes.cu -o binaries/shapes.ptx
 compile -ptx -arch=sm_90 kernels/clusters.cu -o binaries/clusters.ptx

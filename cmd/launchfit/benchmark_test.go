@@ -36,6 +36,20 @@ func BenchmarkTune(b *testing.B) {
 	}
 }
 
+// BenchmarkTunePTX takes 1,008 kernels from PTX to JSON: 56 renamed copies of a file of 18.
+func BenchmarkTunePTX(b *testing.B) {
+	source, dir := string(testenv.Read(b, testenv.Path(b, "testdata/binaries/shapes.ptx"))), b.TempDir()
+	for i := range 56 {
+		rename := strings.NewReplacer("bound_", fmt.Sprint("bound", i, "_"), "free_", fmt.Sprint("free", i, "_"))
+		testenv.Write(b, dir, fmt.Sprint(i, ".ptx"), rename.Replace(source))
+	}
+	for b.Loop() {
+		if run([]string{"tune", dir, "--json", "-d", "a100,agx-orin"}, nil, io.Discard, io.Discard) != 0 {
+			b.Fatal("tune failed")
+		}
+	}
+}
+
 // BenchmarkKernels lists the library that LAUNCHFIT_LIBRARIES names, for profiling.
 func BenchmarkKernels(b *testing.B) {
 	library := cmp.Or(os.Getenv("LAUNCHFIT_LIBRARIES"), testenv.Path(b, "testdata/binaries/zoo-zstd.fatbin"))

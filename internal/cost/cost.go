@@ -6,6 +6,7 @@ package cost
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/behavior"
@@ -34,7 +35,9 @@ type Model struct {
 	profile *behavior.Profile
 	// sms and bandwidth are the device's, or usual ones for its kind.
 	sms, bandwidth float64
+	slowerStart    float64 // How much longer than the measured GPU this one takes to start a block.
 	staticSmem     float64
+	synchronises   bool
 	problem        [3]float64
 	guessed        behavior.Profile
 	accesses       [2]behavior.Access
@@ -55,14 +58,20 @@ func (m *Model) Init(c *Constants, d *devices.Device, k *occupancy.Kernel, probl
 			m.sms = usualTegraSMs
 		}
 	}
+	// One GPU cannot show whether its rate is the whole chip's or each SM's, so a smaller one gets the mean of both.
+	const measuredSMs = 132
+	m.slowerStart = max(math.Sqrt(measuredSMs/m.sms), 1)
 	if m.bandwidth == 0 {
 		m.bandwidth = usualBandwidthPerSM * m.sms
 	}
+	m.synchronises = k.Barriers.Max > 0
 	for axis, n := range problem {
 		m.problem[axis] = float64(n)
 	}
 	if m.profile == nil || m.profile.Instructions == 0 {
 		m.guess(k)
+	} else {
+		m.synchronises = m.profile.Barriers > 0
 	}
 }
 
@@ -113,7 +122,7 @@ func (m *Model) Estimate(l Launch) Terms {
 
 	const schedulers = 4
 	t := Terms{
-		Start:   started * (c.BlockStart + c.BlockAtomic*p.BlockAtomics) / 1000,
+		Start:   started * (c.BlockStart*m.slowerStart + c.BlockAtomic*p.BlockAtomics) / 1000,
 		Compute: c.Issue * (warpsPerSM*(p.Instructions+c.WarpStart) + perSM*c.BlockWork*blockWork/devices.WarpSize) / schedulers * cycle,
 		Cache:   c.Line * warpsPerSM * lines * cycle,
 		Memory:  c.Sector * perSM * m.sms * filled * perThread * sectors * 32 / m.bandwidth / 1000,
@@ -162,12 +171,19 @@ func (m *Model) coverage(l Launch, block, warp [3]float64) (tiles, filled, perTh
 	return tiles, filled, perThread
 }
 
+// unsafeSize is no cost but a caution: the usual tree reduction is right only at a power of two, and
+// its author may never have noticed.
+const unsafeSize = 3
+
 // shapeFactor holds the small preferences that decide among otherwise equal blocks.
 func (m *Model) shapeFactor(block, warp [3]float64, warps float64) float64 {
 	c := m.c
 	factor := 1.0
 	if warps > 4 && int(warps)%4 != 0 {
 		factor += c.UnevenWarps // The four schedulers do not get equal shares.
+	}
+	if threads := uint(block[0] * block[1] * block[2]); m.synchronises && bits.OnesCount(threads) != 1 {
+		factor += unsafeSize
 	}
 	if m.profile.Divergent {
 		// Threads that are close in the problem tend to run equally long.

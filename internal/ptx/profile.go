@@ -20,6 +20,7 @@ type reading struct {
 	// threads is the most that a block may have.
 	threads  int
 	patterns []pattern // Of Accesses.
+	weights  []weight
 }
 
 type pattern struct {
@@ -81,9 +82,10 @@ var issueCost = map[string]float64{
 
 func (r *reading) count() {
 	loops := r.findLoops()
+	r.weights = r.weigh(loops)
 	r.Divergent = slices.ContainsFunc(loops, func(l loop) bool { return l.divergent })
 	chain := 0.0
-	for i, w := range r.weigh(loops) {
+	for i, w := range r.weights {
 		in, address := &r.code[i], &r.results[i]
 		cost, unusual := issueCost[in.op]
 		if !unusual && !in.has(".param") {
@@ -145,14 +147,14 @@ func (r *reading) findShapeDependence() string {
 	}
 	for i := range r.code {
 		in, address := &r.code[i], &r.results[i]
-		if !in.isAccess() || !address.varies() || address.from&blockSize != 0 {
+		if !in.isAccess() || !address.varies() || r.weights[i].perBlock && address.from&blockSize != 0 {
 			continue
 		}
-		if in.isGlobal() && address.from&blockIndex != 0 && address.from&wrapped == 0 {
+		if in.isGlobal() && address.from&(blockIndex|blockSize|wrapped) == blockIndex {
 			return "it combines blockIdx with threadIdx without blockDim"
 		}
 		size, isFixed := r.shared[address.array]
-		if !isFixed || !in.writes() || address.from&wrapped != 0 {
+		if !isFixed || !in.writes() || address.from&wrapped != 0 || address.loads > 0 {
 			continue
 		}
 		perThread := float64(abs(address.step[0]))

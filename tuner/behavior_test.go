@@ -1,0 +1,136 @@
+package tuner_test
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner"
+)
+
+const shapesPTX = "testdata/binaries/shapes.ptx"
+
+func inspect(t *testing.T, path string) *input.Program {
+	t.Helper()
+	return testenv.Must(input.Read([]string{path}, input.Options{Inspect: true}))
+}
+
+func tuneFile(t *testing.T, path, config, device string) (*tuner.Result, map[string]tuner.Pick) {
+	t.Helper()
+	options := tuner.Options{Config: testenv.Must(tuner.ParseConfig("launchfit.toml", config)), Explain: true}
+	r := testenv.Must(tuner.Tune(inspect(t, path), lookup(device), options))
+	picks := map[string]tuner.Pick{}
+	for _, p := range r.Picks {
+		picks[p.Name] = p
+	}
+	return r, picks
+}
+
+func mentions(lines []string, text string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, text) })
+}
+
+func checkOnlyFreeKernelsGetBlocks(t *testing.T, path string) {
+	t.Helper()
+	r, picks := tuneFile(t, path, "", "a100")
+	if len(picks) != 18 {
+		t.Fatalf("%d picks", len(picks))
+	}
+	for name, p := range picks {
+		bound := strings.HasPrefix(name, "bound_")
+		if p.Block.IsZero() != bound || mentions(r.Warnings, name+" gets no suggestion") != bound || p.MaxThreads == 0 {
+			t.Errorf("%s: block %s, at most %d threads, warnings %q", name, p.Block, p.MaxThreads, r.Warnings)
+		}
+	}
+}
+
+func TestKernelsThatDependOnTheirBlockGetNoSuggestion(t *testing.T) {
+	checkOnlyFreeKernelsGetBlocks(t, testenv.Path(t, shapesPTX))
+}
+
+func TestACubinIsJudgedByThePTXBesideIt(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Nvcc(t, dir, "-c", "-arch=sm_80", testenv.Path(t, "testdata/kernels/shapes.cu"))
+	checkOnlyFreeKernelsGetBlocks(t, dir+"/shapes.o")
+}
+
+func TestNoKernelOfTheSuiteIsHeldFixed(t *testing.T) {
+	for _, suite := range []string{"fitting", "heldout"} {
+		r, picks := tuneFile(t, testenv.Path(t, "bench/suite/"+suite+"/recorded"), "", "h100")
+		if len(picks) < 18 || len(r.Warnings) > 0 {
+			t.Errorf("%s: %d picks, warnings %q", suite, len(picks), r.Warnings)
+		}
+	}
+}
+
+func TestRulesAndWhatPTXShows(t *testing.T) {
+	r, picks := tuneFile(t, testenv.Path(t, shapesPTX), `
+[kernel.free_ignores_y]
+problem = [8, 4000]
+[kernel.told]
+match = "free_stream"
+problem = [8, 4000]
+block = [8, 4]
+[kernel.free_column_major]
+problem = [4000, 4000]
+[kernel.free_warp_sums]
+problem = [10000]
+[kernel.bound_literal_stride]
+problem = [100000]
+[kernel.bound_fixed_tile]
+block = [16, 16]
+`, "a100")
+	if b := picks["free_ignores_y"].Block; b[1] != 1 {
+		t.Errorf("a kernel that ignores y got %s", b)
+	}
+	if b := picks["told"].Block; b != (dim{8, 4, 1}) {
+		t.Errorf("a rule that asks for y got %s", b)
+	}
+	if b := picks["free_column_major"].Block; b[1] < 8*b[0] {
+		t.Errorf("a kernel that runs down columns got %s", b)
+	}
+	if b := picks["free_warp_sums"].Block; bits.OnesCount64(uint64(b.Size())) != 1 {
+		t.Errorf("a kernel with a barrier got %s", b)
+	}
+	if !mentions(r.Warnings, "rule bound_literal_stride allows any block") || mentions(r.Warnings, "bound_fixed_tile") {
+		t.Errorf("warnings: %q", r.Warnings)
+	}
+	if p := picks["free_not_inlined"]; !mentions(p.Caveats, "not inlined") {
+		t.Errorf("caveats: %q", p.Caveats)
+	}
+	p := picks["free_column_major"]
+	if e := p.Estimates; len(e) != 5 || e[0].Block != p.Block || e[0].Total > e[4].Total || e[0].Total < e[0].Memory {
+		t.Errorf("estimates: %+v", e)
+	}
+}
+
+func TestPicksDoNotDependOnNames(t *testing.T) {
+	const rule = "[kernel.k]\nproblem = [4000, 4000]\nmatch = "
+	renamed := strings.ReplaceAll(string(testenv.Read(t, testenv.Path(t, shapesPTX))), "free_column_major", "row_major_reduce")
+	_, before := tuneFile(t, testenv.Path(t, shapesPTX), rule+`"free_column_major"`, "a100")
+	_, after := tuneFile(t, testenv.Write(t, t.TempDir(), "k.ptx", renamed), rule+`"row_major_reduce"`, "a100")
+	if !slices.Equal(before["k"].Estimates, after["k"].Estimates) {
+		t.Errorf("%v became %v", before["k"].Block, after["k"].Block)
+	}
+}
+
+func TestNonsenseInABodyCostsOnlyTheAnalysis(t *testing.T) {
+	garbled := strings.NewReplacer("mad.lo.s32", "?? ,, [", "ld.global.f32", "@ ;;", "bra ", "bra nowhere,").
+		Replace(string(testenv.Read(t, testenv.Path(t, shapesPTX))))
+	_, picks := tuneFile(t, testenv.Write(t, t.TempDir(), "k.ptx", garbled), "[kernel.free_stream]\nproblem = [9999]", "a100")
+	if len(picks) != 18 || picks["free_stream"].Block.IsZero() {
+		t.Errorf("picks: %v", picks)
+	}
+}
+
+func TestOnlyAJetsonsSpeedIsCalledExtrapolated(t *testing.T) {
+	for device, want := range map[string]bool{"agx-orin": true, "h100": false} {
+		_, picks := tuneFile(t, testenv.Path(t, shapesPTX), "", device)
+		if got := picks["free_stream"].Caveats; mentions(got, "extrapolated") != want {
+			t.Errorf("%s: %q", device, got)
+		}
+	}
+}
