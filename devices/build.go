@@ -149,7 +149,7 @@ func (b *Build) addKeyword(word string, toolkit Version) bool {
 		toolkit = cmp.Or(toolkit, assumedToolkit)
 		var lastMajor Target
 		for _, a := range archs() {
-			if first := len(b.Targets) == 0; a.BuildsWith(toolkit) && (word == "all" || a.CC.Minor() == 0 || first) {
+			if first := len(b.Targets) == 0; a.buildsWith(toolkit) && (word == "all" || a.CC.Minor() == 0 || first) {
 				b.add(Target{CC: a.CC}, true, false)
 				if a.CC.Minor() == 0 {
 					lastMajor.CC = a.CC
@@ -177,7 +177,7 @@ func (b *Build) addDefault(toolkit Version) {
 	b.Note = fmt.Sprintf("with no architecture given, CUDA %s builds for %s", toolkit, t)
 }
 
-// BuildsWith reports whether a toolkit can build for the architecture.
-func (a *Arch) BuildsWith(toolkit Version) bool {
+// buildsWith reports whether a toolkit can build for the architecture.
+func (a *Arch) buildsWith(toolkit Version) bool {
 	return toolkit.Compare(a.FirstToolkit) >= 0 && (!a.LastToolkit.Known() || toolkit.Compare(a.LastToolkit) <= 0)
 }

@@ -2,7 +2,8 @@
 // names, and which compiled code loads on which of them.
 //
 // [Lookup] finds a [Device] by a name as people write it, and [ReadFile] reads a user's own.
-// [Device.Choose] picks the image that the driver would load.
+// [Device.Choose] picks the image that the driver would load. [Cover] says what to build for a set
+// of devices, and [Spell] how to ask a build system for it.
 package devices
 
 import "cmp"

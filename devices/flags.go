@@ -38,7 +38,7 @@ func Cover(targets []Device, opts CoverOptions) (Coverage, error) {
 			continue
 		}
 		a := d.nameIn(opts.Toolkit)
-		if opts.Toolkit.Known() && !a.BuildsWith(opts.Toolkit) {
+		if opts.Toolkit.Known() && !a.buildsWith(opts.Toolkit) {
 			return c, fmt.Errorf("CUDA %s cannot build for %s, which needs CUDA %s", opts.Toolkit, d, a.Toolkits())
 		}
 		if t := (Target{CC: a.CC}); !slices.Contains(c.Targets, t) {
@@ -70,11 +70,11 @@ func Cover(targets []Device, opts CoverOptions) (Coverage, error) {
 
 // nameIn returns the architecture as a toolkit knows it: Thor is sm_101 to CUDA 12, and sm_110 to 13.
 func (a *Arch) nameIn(toolkit Version) *Arch {
-	if !toolkit.Known() || a.BuildsWith(toolkit) {
+	if !toolkit.Known() || a.buildsWith(toolkit) {
 		return a
 	}
 	for _, other := range archs() {
-		if (other.loading.RenamedTo == a.CC || a.loading.RenamedTo == other.CC) && other.BuildsWith(toolkit) {
+		if (other.loading.RenamedTo == a.CC || a.loading.RenamedTo == other.CC) && other.buildsWith(toolkit) {
 			return &other
 		}
 	}
@@ -161,7 +161,7 @@ func (d *Device) Remedy(b *Build, toolkit Version) string {
 			remedy = b.Fix + " and " + strings.Replace(remedy, "add "+item+" to", "have "+item+" in", 1)
 		}
 	}
-	if toolkit.Known() && !a.BuildsWith(toolkit) {
+	if toolkit.Known() && !a.buildsWith(toolkit) {
 		remedy += fmt.Sprintf(" (that takes CUDA %s, not %s)", a.Toolkits(), toolkit)
 	}
 	return remedy

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 )
 
-// A Dim3 is the x, y and z size of a block, a grid or a cluster.
+// A Dim3 is the x, y and z size of a block, a grid or a cluster. An axis that is not used is 1.
 type Dim3 [3]int64
 
 // Size returns x*y*z. It is 0 if an axis is not positive, and stops at the largest int64.

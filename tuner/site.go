@@ -1,13 +1,13 @@
 package tuner
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/cost"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner/internal/generated"
 )
 
 // A site is one member's kernels as one device loads them.
@@ -63,10 +63,6 @@ func leastCommonMultiple(a, b int64) int64 {
 
 func (s *site) device() *devices.Device { return &s.loaded.Device }
 
-// CodeArch returns the __CUDA_ARCH__, over ten, that the kernel was compiled with, as far as the
-// input shows it. It is 0 if the input names no architecture.
-func CodeArch(k *occupancy.Kernel) devices.CC { return cmp.Or(k.Virtual, k.Target.CC) }
-
 // sharingGroups parts sites into those that must get one block. Devices of one architecture share a
 // header, and devices that load the same code share the constants that were compiled into it.
 func sharingGroups(sites []site) [][]*site {
@@ -82,7 +78,7 @@ func sharingGroups(sites []site) [][]*site {
 	for i := range sites {
 		claim(i, sites[i].device().CC)
 		for _, k := range sites[i].kernels {
-			claim(i, CodeArch(k))
+			claim(i, generated.CodeArch(k))
 		}
 	}
 	var groups [][]*site

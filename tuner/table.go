@@ -9,10 +9,8 @@ import (
 	"github.com/launchfit/launchfit/internal/tomlfile"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner/internal/generated"
 )
-
-// TableVersion is the format of the TOML tables that this release writes.
-const TableVersion = 1
 
 // A Table is a launch_config.toml that was generated earlier.
 type Table struct {
@@ -39,7 +37,7 @@ func ReadTable(path string) (*Table, error) {
 			return nil, t.doc.Get(key).Errorf("expected an architecture such as sm_53; is this a table that tune wrote?")
 		}
 	}
-	return t, cmp.Or(err, t.doc.CheckVersion(TableVersion))
+	return t, cmp.Or(err, t.doc.CheckVersion(generated.TableVersion))
 }
 
 // Launches returns the table's launch for each rule of the config on a device.

@@ -1,7 +1,9 @@
 // Package tuner picks launch configurations: for each rule of a launchfit.toml and each device, a
 // block and grid that launch and are likely to be fast.
 //
-// [Tune] does the work, and the subpackage render turns its [Result] into headers or TOML.
+// [ReadConfig] reads the rules, [Tune] does the work, and the subpackage render turns its [Result]
+// into headers or TOML. [Compare] sets several devices side by side. [Trials] prepares rules for
+// package bench to time, and each [Measurement] that comes back can be given to Tune in [Options].
 package tuner
 
 import (

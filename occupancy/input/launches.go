@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,9 +29,10 @@ type Launch struct {
 }
 
 // ReadLaunches reads a CSV list of launches, or an export of Nsight Compute, Nsight Systems, nvprof
-// or PyTorch's profiler. A profile's repeats are folded. The path "-" reads stdin.
+// or PyTorch's profiler. A profile's repeats are folded. The path "-" reads stdin, for which nil
+// stands for os.Stdin.
 func ReadLaunches(path string, stdin io.Reader) ([]Launch, error) {
-	name, r := "standard input", stdin
+	name, r := "standard input", cmp.Or[io.Reader](stdin, os.Stdin)
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {

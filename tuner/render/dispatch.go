@@ -9,6 +9,7 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/tuner"
+	"github.com/launchfit/launchfit/tuner/internal/generated"
 )
 
 //go:embed dispatch.h.txt
@@ -66,7 +67,7 @@ func (h *header) choices(e *entry) []choice {
 			}
 		}
 		for _, k := range p.Kernels {
-			claim(tuner.CodeArch(k))
+			claim(generated.CodeArch(k))
 		}
 		if claim(a.cc); len(c.selectors) > 0 {
 			slices.Sort(c.selectors)

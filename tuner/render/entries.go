@@ -1,6 +1,7 @@
 // Package render writes a tuning result as C++ headers or as a TOML table.
 //
-// Its output depends on the result alone: it has no dates and no paths.
+// [Headers] and [TOML] return the files' content, which depends on the result alone: it has no dates
+// and no paths. [Starter] returns a first launchfit.toml. None of them touches the disk.
 package render
 
 import (

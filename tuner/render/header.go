@@ -14,16 +14,16 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
-// DefaultNamespace is the outer C++ namespace unless another is given.
-const DefaultNamespace = "launchfit"
+// defaultNamespace is the outer C++ namespace unless another is given.
+const defaultNamespace = "launchfit"
 
 //go:embed common.h.txt
 var commonTypes string
 
 // Headers returns launch_config.h and a launch_config_smNN.h for each architecture, by file name.
-// An empty namespace stands for DefaultNamespace.
+// An empty namespace stands for "launchfit". It is an error if the result has failures.
 func Headers(r *tuner.Result, namespace string) (map[string][]byte, error) {
-	namespace = cmp.Or(namespace, DefaultNamespace)
+	namespace = cmp.Or(namespace, defaultNamespace)
 	if err := cppname.CheckNamespace(namespace); err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ type header struct {
 
 // macro returns a macro's name that no other namespace's headers use.
 func (h *header) macro(suffix string) string {
-	if h.namespace == DefaultNamespace {
+	if h.namespace == defaultNamespace {
 		return "LAUNCHFIT_" + suffix
 	}
 	return "LAUNCHFIT_" + strings.ToUpper(cppname.Legal(h.namespace)+"_"+cppname.Hash(h.namespace)) + "_" + suffix

@@ -9,12 +9,14 @@ import (
 	"github.com/launchfit/launchfit/internal/tomlfile"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
+	"github.com/launchfit/launchfit/tuner/internal/generated"
 )
 
 // TableName is the usual name of the file that TOML returns.
 const TableName = "launch_config.toml"
 
 // TOML returns the picks as a table with a section for each architecture and kernel.
+// It is an error if the result has failures.
 func TOML(r *tuner.Result) ([]byte, error) {
 	l, err := arrange(r)
 	if err != nil {
@@ -22,7 +24,7 @@ func TOML(r *tuner.Result) ([]byte, error) {
 	}
 	t := page{marker: "#"}
 	t.banner()
-	t.printf("version = %d\n", tuner.TableVersion)
+	t.printf("version = %d\n", generated.TableVersion)
 	ruleNames := map[string]bool{}
 	for _, e := range l.entries {
 		ruleNames[e.identity] = ruleNames[e.identity] || e.ruled
