@@ -40,6 +40,7 @@ type reader struct {
 	file     string
 	compiler compilerOutput
 	dump     dumpOutput
+	wraps    wrapDetector
 	toolkit  devices.Version
 	warnings []string
 }
@@ -53,7 +54,11 @@ func Read(file string, r io.Reader, other func(number int, line string, toolkit 
 			return fmt.Errorf("the log has more than the limit of %d kernels; pass the binary instead", MaxKernels)
 		}
 		if read, err := log.compiler.readLine(line); read || err != nil {
+			log.wraps.start(line)
 			return err
+		}
+		if log.wraps.continues(line) {
+			return errWrapped
 		}
 		if read, err := log.dump.readLine(line); read || err != nil {
 			return err

@@ -42,6 +42,8 @@ const quotes = "'‘’`\"“”"
 var (
 	jobPrefix  = regexp.MustCompile(`^\W{0,8}?(\d+>|#\d+ )`)
 	linkTarget = regexp.MustCompile(`\(target:\s*(\w+)\)`)
+	// A log that has been through a spreadsheet has these for its commas.
+	otherSeparators = strings.NewReplacer(";", ",", "\t", ",")
 )
 
 // readLine reports whether the line was the compiler's. Build tools put all kinds of text before
@@ -187,6 +189,7 @@ func (c *compilerOutput) readUsage(prefix, fields string) error {
 	s := c.stream(prefix, fields, linker)
 	fields, _, _ = strings.Cut(fields, "(")
 	u := usage{barriers: unshownBarriers, stack: occupancy.NotShown}
+	fields = otherSeparators.Replace(strings.TrimRight(fields, ";\t"))
 	for field := range strings.SplitSeq(fields, ",") {
 		value, unit, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(field), "used "), " ")
 		var into *occupancy.Range

@@ -18,6 +18,9 @@ import (
 // MaxLaunches is the most launches that a list may hold, once a profile's repeats are folded.
 const MaxLaunches = 250_000
 
+// maxName and maxNames bound one kernel's name and all of a list's, in bytes.
+const maxName, maxNames = 1 << 20, 128 << 20
+
 // An Entry is one launch of a list.
 type Entry struct {
 	// Kernel is the kernel's name as the list spells it.
@@ -48,6 +51,9 @@ type Profile struct {
 type list struct {
 	entries []Entry
 	folded  map[Entry]int
+	names   int // The bytes of the entries' names.
+	// withSmem and withoutSmem say which kinds of launch Nsight Compute's export has had.
+	withSmem, withoutSmem bool
 	// finish is called after the last row, by a layout that spreads a launch over several.
 	finish func() error
 }
@@ -71,6 +77,9 @@ func Read(file string, r io.Reader) ([]Entry, error) {
 	}
 	text := bufio.NewReader(textfile.Decode(buffered))
 	head, _ := text.Peek(256)
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || !textfile.IsText(head) {
+		return nil, &textfile.Error{File: file, Err: errors.New("the file is not text; export a workbook or a profiler's report as CSV")}
+	}
 	l := list{folded: map[Entry]int{}}
 	var err error
 	if start := strings.Join(strings.Fields(string(head)), ""); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[{") {
@@ -90,7 +99,7 @@ func (l *list) readTable(file string, r io.Reader) error {
 	found, err := readSheet(file, r, l.readNvprofLine, func(s *sheet) func(*row) {
 		switch {
 		case s.has("kernel", "block_x"):
-			return l.readPlain
+			return l.plain(s)
 		case s.has("Kernel Name", "Metric Name", "Metric Value"):
 			return l.nsightDetails()
 		case s.has("Kernel Name", "Block Size"), s.has("Kernel Name", "launch__block_size"):
@@ -117,6 +126,9 @@ func (l *list) add(e Entry) error {
 	if len(l.entries) == MaxLaunches {
 		return fmt.Errorf("the list has more than the limit of %d launches", MaxLaunches)
 	}
+	if l.names += len(e.Kernel); len(e.Kernel) > maxName || l.names > maxNames {
+		return fmt.Errorf("the kernels' names are over the limit of %d MiB each, or %d MiB in all", maxName>>20, maxNames>>20)
+	}
 	e.Kernel, e.Count = strings.Clone(e.Kernel), 1
 	l.entries = append(l.entries, e)
 	return nil
@@ -142,20 +154,4 @@ func (l *list) record(e Entry) error {
 	key.Kernel = l.entries[len(l.entries)-1].Kernel
 	l.folded[key] = len(l.entries) - 1
 	return nil
-}
-
-func (l *list) readPlain(r *row) {
-	for _, column := range []string{"kernel", "block_x"} {
-		if r.text(column) == "" {
-			r.failf(column, "the cell is empty")
-		}
-	}
-	launch := occupancy.Launch{
-		Block: r.dim("block_"), Grid: r.dim("grid_"), DynamicSmem: r.whole("dynamic_smem", 0),
-		SmemOptIn: r.flag("smem_opt_in"), Cooperative: r.flag("cooperative"), ClusterOptIn: r.flag("cluster_opt_in"),
-	}
-	if r.whole("cluster_x", 0) > 0 {
-		launch.Cluster = r.dim("cluster_")
-	}
-	r.keep(l.add(Entry{Kernel: r.text("kernel"), Launch: launch, Line: r.line}))
 }

@@ -14,6 +14,7 @@ func TestSpellingsOfOneList(t *testing.T) {
 		"\uFEFFsep=;\r\nLaunches of March\r\n\r\nKernel;Block X;Dynamic Smem;SMEM-OPT-IN;note\r\n;;;;\r\nk<a, b>;1.024;65536,0;TRUE;\"two\r\nlines\"\r\n",
 		"smem_opt_in\tkernel\tblock_y\tblock_x\tdynamic_smem\nyes\tk<a, b>\t\t1024.0\t65,536\n",
 		"kernel, block_x, dynamic_smem, smem_opt_in, note\n# a comment\n \"k<a, b>\", 1024 , 65 536, 1, a 5\" screen\nkernel, block_x, dynamic_smem, smem_opt_in, note",
+		"```\nNo.,kernel,block_x,dynamic_smem,smem_opt_in,static_smem,blocks_per_sm\n#1,\"k<a, b>\" ,1024,65536,\"1\" \n```\n",
 		"| kernel | block_x | dynamic_smem | smem_opt_in |\n|---|--:|---|---|\n| k<a, b> | 1024 | 65536 | 1 |\n",
 	} {
 		entries, err := Read("l.csv", strings.NewReader(text))
@@ -25,20 +26,58 @@ func TestSpellingsOfOneList(t *testing.T) {
 
 func TestBadLists(t *testing.T) {
 	for text, want := range map[string]string{
-		"name,threads\nk,32\n":                        "kernel and block_x",
-		"kernel,block_x\n":                            "no kernel launches",
-		"kernel,block_x\nk,32\nk,3x\n":                `l.csv:3: block_x: "3x" is not a whole number`,
-		"kernel,block_x\nk,\n":                        "l.csv:2: block_x: the cell is empty",
-		"kernel,block_x\nk,-1\n":                      "negative",
-		"kernel,block_x\nk,1.000\n":                   "two numbers",
-		"kernel,block_x\nk,99999999999999999999\n":    "too large",
-		"kernel,block_x\nk<a,b>,32\n":                 "double quotes",
-		"kernel,block_x,BLOCK_X\nk,32,64\n":           "twice",
-		"kernel,block_x,cooperative\nk,32,perhaps\n":  "not 0 or 1",
-		"kernel,block_x,note\nk,32,\"open\nk,2048,\n": "l.csv:2: a quote is opened",
+		"name,threads\nk,32\n":                             "kernel and block_x",
+		"kernel,block_x\n":                                 "no kernel launches",
+		"kernel,block_x\nk,32\nk,3x\n":                     `l.csv:3: block_x: "3x" is not a whole number`,
+		"kernel,block_x,note\nk,32,\"open\nk,2048,\"x\"\n": "l.csv:2: a quote is opened",
+		"kernel,block_x,Dynamic smem (KB)\nk,32,64\n":      "call it dynamic_smem",
+		"kernel,block_x,shared_mem\nk,32,64\n":             "call it dynamic_smem",
+		"kernel,block_x,dynamic_mem\nk,32,64\n":            "call it dynamic_smem",
+		"kernel,block_x,blockDim.y\nk,32,64\n":             "call it block_y",
+		"kernel,block_x,blcok_z\nk,32,64\n":                "call it block_z",
+		"kernel,block_x\nk,1.02E+03\n":                     "rounded by a spreadsheet",
+		"PK\x03\x04":                                       "export a workbook",
+		"kernel,block_x\nk,\n":                             "l.csv:2: block_x: the cell is empty",
+		"kernel,block_x\nk,-1\n":                           "negative",
+		"kernel,block_x\nk,1.000\n":                        "two numbers",
+		"kernel,block_x\nk,99999999999999999999\n":         "too large",
+		"kernel,block_x\nk<a,b>,32\n":                      "double quotes",
+		"kernel,block_x,BLOCK_X\nk,32,64\n":                "twice",
+		"kernel,block_x,cooperative\nk,32,perhaps\n":       "not 0 or 1",
+		"kernel,block_x,note\nk,32,\"open\nk,2048,\n":      "l.csv:2: a quote is opened",
 	} {
 		if _, err := Read("l.csv", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v; want %q", text, err, want)
+		}
+	}
+}
+
+func TestNoLaunchIsLost(t *testing.T) {
+	const trace = `{"traceEvents": [{"cat": "kernel", "name": "k", "args": {"grid": [1, 1, 1], "block": [1, 1, 1]}}]}`
+	for _, text := range []string{
+		"kernel,block_x,a,b\nk,32,\"x\",5\" screen\nk,2048,\"y\",7\" screen\n",
+		trace + "\n" + strings.ReplaceAll(trace, `"k"`, `"other"`),
+	} {
+		if entries, err := Read("l.csv", strings.NewReader(text)); err != nil || len(entries) != 2 {
+			t.Errorf("%q: got %+v, %v", text, entries, err)
+		}
+	}
+	entries, err := Read("l.csv", strings.NewReader("kernel,block_x,cluster_y\nk,32,4\n"))
+	if err != nil || entries[0].Launch.Cluster != (occupancy.Dim3{1, 4, 1}) {
+		t.Errorf("a cluster along y: got %+v, %v", entries, err)
+	}
+}
+
+func TestDamagedAndHugeLists(t *testing.T) {
+	const details = "ID;Kernel Name;Block Size;Grid Size;Metric Name;Metric Value\n"
+	for want, text := range map[string]string{
+		"sorted":       details + "0;k;(1,1,1);(1,1,1);Dynamic Shared Memory Per Block;9\n1;k;(1,1,1);(1,1,1);Registers Per Thread;9\n",
+		"cells":        "kernel,block_x\n" + strings.Repeat(",", maxColumns),
+		"names are":    "kernel,block_x\n" + strings.Repeat("k", maxName+1) + ",32\n",
+		"is cut short": `{"traceEvents": []`,
+	} {
+		if _, err := Read("l.csv", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v; want %q", err, want)
 		}
 	}
 }

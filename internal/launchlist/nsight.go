@@ -19,7 +19,10 @@ var nsightMetrics = map[string]string{
 	"Cluster Size":                    "launch__cluster_size",
 }
 
-var errNoLaunchStats = errors.New("a launch has no block or grid size; profile with --section LaunchStats")
+var (
+	errNoLaunchStats = errors.New("a launch has no block or grid size; profile with --section LaunchStats")
+	errPartialLaunch = errors.New("some launches have their shared memory and some do not; the export is cut short, or its rows were sorted or filtered")
+)
 
 // An nsightLaunch is a launch whose metrics are being collected.
 type nsightLaunch struct {
@@ -84,6 +87,10 @@ func (n *nsightLaunch) set(r *row, metric, value, unit string) {
 func (l *list) recordNsight(n *nsightLaunch) error {
 	if n.Launch.Block.IsZero() || n.Launch.Grid.IsZero() {
 		return errNoLaunchStats
+	}
+	// One run collects the same metrics for every launch.
+	if l.withSmem, l.withoutSmem = l.withSmem || n.hasDynamic, l.withoutSmem || !n.hasDynamic; l.withSmem && l.withoutSmem {
+		return errPartialLaunch
 	}
 	if !n.hasDynamic {
 		n.registers = 0

@@ -1,7 +1,6 @@
 package launchlist
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -51,27 +50,13 @@ func (s *sheet) has(columns ...string) bool {
 	})
 }
 
-func splitRecord(text string, separator rune) ([]string, error) {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.LazyQuotes, r.TrimLeadingSpace = separator, true, separator != '\t'
-	cells, err := r.Read()
-	if errors.Is(err, io.EOF) {
-		return nil, nil
-	}
-	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
-	}
-	return cells, err
-}
-
 // readSheet gives preamble the lines before a row that accept takes for a header, and each later row
 // to the function that accept returned. It reports whether there was a header.
 func readSheet(file string, r io.Reader, preamble func(int, string) error, accept func(*sheet) func(*row)) (bool, error) {
 	var (
 		s       *sheet
 		visit   func(*row)
-		pending strings.Builder // A record with a line break inside quotes.
-		quotes  int
+		pending record // It outlasts a line where a cell in quotes holds a line break.
 		start   int
 	)
 	err := textfile.Lines(file, r, func(number int, line string) error {
@@ -79,37 +64,34 @@ func readSheet(file string, r io.Reader, preamble func(int, string) error, accep
 			s, visit = findHeader(line, accept)
 			return preamble(number, line)
 		}
-		if pending.Len() == 0 {
-			if start = number; strings.HasPrefix(line, "#") || strings.HasPrefix(line, "==") {
+		if !pending.open {
+			if start, pending = number, (record{}); s.isRemark(line) {
 				return nil
 			}
 		}
-		pending.WriteString(line + "\n")
-		if quotes += strings.Count(line, `"`); quotes%2 == 1 && pending.Len() < textfile.MaxLine && opensQuote(pending.String(), s.separator) {
-			return nil
-		}
-		cells, err := splitRecord(pending.String(), s.separator)
-		pending.Reset()
-		if quotes = 0; err != nil {
+		if err := pending.add(line, s.separator); err != nil || pending.open {
 			return err
 		}
-		return s.visitRow(cells, start, visit)
+		return s.visitRow(pending.cells, start, visit)
 	})
-	if err == nil && pending.Len() > 0 {
-		err = &textfile.Error{File: file, Line: start, Err: errors.New("a quote is opened and never closed")}
+	if pending.open && (err == nil || errors.Is(err, errOpenQuote)) {
+		err = &textfile.Error{File: file, Line: start, Err: errOpenQuote}
 	}
 	return s != nil, err
 }
 
-// opensQuote reports whether a cell starts with a quote, as opposed to holding an inch mark.
-func opensQuote(record string, separator rune) bool {
-	return strings.HasPrefix(record, `"`) || strings.Contains(record, string(separator)+`"`) || strings.Contains(record, string(separator)+` "`)
+// isRemark reports whether a line is a comment, a profiler's message or a Markdown fence.
+func (s *sheet) isRemark(line string) bool {
+	// Under a first column such as "No.", "#12" starts a row.
+	numbered := len(line) > 1 && unicode.IsDigit(rune(line[1])) && strings.ContainsRune(line, s.separator)
+	return strings.HasPrefix(line, "#") && !numbered || strings.HasPrefix(line, "==") || strings.HasPrefix(line, "```")
 }
 
 func findHeader(line string, accept func(*sheet) func(*row)) (*sheet, func(*row)) {
 	for _, separator := range ",;\t|" {
-		if header, err := splitRecord(line, separator); err == nil && len(header) > 1 {
-			s := newSheet(header, separator)
+		var header record
+		if header.add(line, separator) == nil && len(header.cells) > 1 {
+			s := newSheet(header.cells, separator)
 			if visit := accept(s); visit != nil {
 				return s, visit
 			}
@@ -169,6 +151,7 @@ var (
 	groupedNumber = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3})+|( \d{3})+|('\d{3})+|(\x{202f}\d{3})+|(_\d{3})+)$`)
 	zeroFraction  = regexp.MustCompile(`[.,](0|00|0000+)$`)
 	thousandOrOne = regexp.MustCompile(`^\d{1,3}[.,]000$`)
+	exponent      = regexp.MustCompile(`^[\d.,]+[eE]\+?\d+$`)
 )
 
 // whole reads a cell that holds a whole number in any locale's spelling. An empty one gives absent.
@@ -191,6 +174,9 @@ func (r *row) parseWhole(column, text string) int64 {
 			digits = columnKey(digits)
 		}
 		n, err = strconv.ParseInt(digits, 10, 64)
+		if exponent.MatchString(text) {
+			r.failf(column, "%.30q may have been rounded by a spreadsheet; format the column as plain numbers", text)
+		}
 	}
 	switch {
 	case errors.Is(err, strconv.ErrRange):

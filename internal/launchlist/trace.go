@@ -1,11 +1,11 @@
 package launchlist
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/textfile"
@@ -13,8 +13,7 @@ import (
 )
 
 type traceEvent struct {
-	Cat, Name any // Events of other kinds put anything here.
-	Args      json.RawMessage
+	Cat, Name, Args json.RawMessage // Events of other kinds put anything here.
 }
 
 type kernelArgs struct {
@@ -41,6 +40,9 @@ func (l *list) readTrace(r io.Reader) error {
 	window := &io.LimitedReader{R: r, N: textfile.MaxLine}
 	t := &trace{json.NewDecoder(window), window, map[int]devices.CC{}}
 	err := l.readTraceRoot(t)
+	for err == nil && t.More() { // Several ranks' traces may be joined with cat.
+		err = l.readTraceRoot(t)
+	}
 	switch {
 	case err == nil:
 		return nil
@@ -82,6 +84,9 @@ func (l *list) readTraceRoot(t *trace) error {
 	if err == nil && !hasEvents {
 		return errors.New(`the JSON has no "traceEvents", as a PyTorch trace has`)
 	}
+	if err == nil {
+		_, err = t.Token()
+	}
 	return err
 }
 
@@ -91,14 +96,18 @@ func (l *list) readEvents(t *trace) error {
 		if err := t.next(&event); err != nil {
 			return err
 		}
-		if category, _ := event.Cat.(string); !strings.EqualFold(category, "kernel") {
+		if !bytes.EqualFold(event.Cat, []byte(`"kernel"`)) {
 			continue
+		}
+		var name string
+		if json.Unmarshal(event.Name, &name) != nil || name == "" {
+			return errors.New(`a kernel has no "name"`)
 		}
 		var args kernelArgs
 		if err := json.Unmarshal(event.Args, &args); err != nil || args.Block.IsZero() || args.Grid.IsZero() || args.Smem < 0 || args.Registers < 0 {
-			return fmt.Errorf(`the kernel %.80q has no usable "block", "grid" or "shared memory"`, event.Name)
+			return fmt.Errorf(`the kernel %.80q has no usable "block", "grid" or "shared memory"`, name)
 		}
-		e := Entry{Kernel: fmt.Sprint(event.Name), Profile: Profile{CC: t.gpus[args.Device], SmemIsTotal: true}}
+		e := Entry{Kernel: name, Profile: Profile{CC: t.gpus[args.Device], SmemIsTotal: true}}
 		e.Launch.Block, e.Launch.Grid = args.Block, args.Grid
 		e.setFigures(args.Registers, size{}, size{bytes: args.Smem})
 		if err := l.record(e); err != nil {

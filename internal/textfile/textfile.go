@@ -34,7 +34,7 @@ func Decode(r io.Reader) io.Reader {
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	head, _ := buffered.Peek(sniffSize) // A read error comes back at the next read.
 	if order, ok := utf16Order(head); ok {
-		return transform.NewReader(buffered, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
+		return transform.NewReader(&wideOnly{r: buffered}, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
 	}
 	if bytes.HasPrefix(head, []byte("\uFEFF")) {
 		_, _ = buffered.Discard(len("\uFEFF")) // These bytes are buffered.
@@ -42,11 +42,37 @@ func Decode(r io.Reader) io.Reader {
 	return buffered
 }
 
+// ErrMixedEncodings is UTF-16 text to which a program has appended 8-bit text.
+var ErrMixedEncodings = errors.New("the file starts in UTF-16 and goes on in another encoding; write all of it with one shell, or pass its parts separately")
+
+// wideOnly passes UTF-16 on, and fails at 8-bit text, which would decode to nonsense without an error.
+type wideOnly struct {
+	r     io.Reader
+	ascii int // The length of the current run of ASCII bytes other than zero.
+}
+
+func (w *wideOnly) Read(p []byte) (int, error) {
+	// A Chinese character can be two such bytes, but no real text has this many in a row.
+	const longestRun = 48
+	n, err := w.r.Read(p)
+	for _, b := range p[:n] {
+		if w.ascii++; b >= 0x7f || b < ' ' && b != '\n' && b != '\r' && b != '\t' {
+			w.ascii = 0
+		} else if w.ascii > longestRun && b == '\n' {
+			return 0, ErrMixedEncodings
+		}
+	}
+	return n, err
+}
+
 // IsText reports whether a file that starts with head is text in an encoding that Decode reads.
 func IsText(head []byte) bool {
 	head = head[:min(len(head), sniffSize)]
 	_, wide := utf16Order(head)
-	return wide || bytes.IndexByte(head, 0) < 0
+	// Appended UTF-16, or a serial console, puts zeros into text. Binaries have other control codes too.
+	return wide || bytes.IndexByte(head, 0) < 0 || bytes.IndexByte(head, '\n') >= 0 && !bytes.ContainsFunc(head, func(r rune) bool {
+		return r > 0 && r < '\a' || r > '\r' && r < ' ' && r != 0x1b
+	})
 }
 
 // utf16Order recognises UTF-16 by its mark, or by the zero half of mostly ASCII characters.
@@ -103,12 +129,18 @@ func Lines(file string, r io.Reader, visit func(number int, line string) error) 
 	for scanner.Scan() {
 		number++
 		line := scanner.Text()
+		// PowerShell's >> appends UTF-16 to any file. Without its mark and zeros, that is ASCII.
+		if strings.IndexByte(line, 0) >= 0 {
+			line = strings.TrimPrefix(strings.ReplaceAll(line, "\x00", ""), "\xff\xfe")
+		}
 		if strings.IndexByte(line, 0x1b) >= 0 {
 			line = escapeCode.ReplaceAllString(line, "")
 		}
 		// Web pages and mail turn runs of spaces into no-break spaces.
 		line = strings.ReplaceAll(strings.TrimPrefix(line, "\uFEFF"), "\u00a0", " ")
-		if err := visit(number, line); err != nil {
+		if err := visit(number, line); err != nil && scanner.Err() != nil {
+			break // The failed read cut this line short.
+		} else if err != nil {
 			return &Error{file, number, err}
 		}
 	}
@@ -121,15 +153,17 @@ func Lines(file string, r io.Reader, visit func(number int, line string) error) 
 	return nil
 }
 
-// splitLines ends a line at LF, CR or CRLF.
+// splitLines ends a line at LF, CR or CRLF, also where CRLF was converted twice or is in UTF-16.
 func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	for i, b := range data {
 		switch {
 		case b > '\r':
 		case b == '\n':
 			return i + 1, data[:i], nil
-		case b == '\r' && i+1 == len(data) && !atEOF:
+		case b == '\r' && i+2 >= len(data) && !atEOF:
 			return 0, nil, nil
+		case b == '\r' && i+2 < len(data) && data[i+2] == '\n' && (data[i+1] == '\r' || data[i+1] == 0):
+			return i + 3, data[:i], nil
 		case b == '\r' && i+1 < len(data) && data[i+1] == '\n':
 			return i + 2, data[:i], nil
 		case b == '\r':
@@ -142,7 +176,7 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return 0, nil, nil
 }
 
-// Read returns the whole of a small text, with LF line ends.
+// Read returns the whole of a small text, with LF line ends and plain spaces.
 func Read(file string, r io.Reader) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(Decode(r), MaxSize+1))
 	if err != nil {
@@ -151,7 +185,7 @@ func Read(file string, r io.Reader) (string, error) {
 	if len(data) > MaxSize {
 		return "", &Error{File: file, Err: fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)}
 	}
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data)), nil
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\n\uFEFF", "\n").Replace(string(data)), nil
 }
 
 // ReadFile is Read for a named file.
