@@ -25,7 +25,7 @@ type checkCommand struct {
 // A checkedDevice is one device's part of the report.
 type checkedDevice struct {
 	*input.Loaded
-	launches []checkedLaunch
+	launches []*checkedLaunch
 }
 
 type checkedLaunch struct {
@@ -155,7 +155,7 @@ func explainListError(err error, targets []devices.Device) error {
 func (k *checkCommand) checkDevice(p *project, d devices.Device) (c checkedDevice, err error) {
 	c.Loaded = p.program.On(d)
 	add := func(name string, launch input.Launch) {
-		c.launches = append(c.launches, checkedLaunch{&c.Device, name, launch, c.Check(launch)})
+		c.launches = append(c.launches, &checkedLaunch{&c.Device, name, launch, c.Check(launch)})
 	}
 	for _, launch := range k.listed {
 		add(launch.Kernel, launch)

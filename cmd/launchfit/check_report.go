@@ -16,7 +16,7 @@ import (
 const mostDiagnostics = 20
 
 func (k *checkCommand) report(checked []checkedDevice) error {
-	var launches []checkedLaunch
+	var launches []*checkedLaunch
 	for _, c := range checked {
 		launches = append(launches, c.launches...)
 	}
@@ -46,12 +46,12 @@ func (k *checkCommand) report(checked []checkedDevice) error {
 	return nil
 }
 
-func worstFirst(launches []checkedLaunch) []checkedLaunch {
-	return slices.SortedStableFunc(slices.Values(launches), func(a, b checkedLaunch) int { return cmp.Compare(b.Verdict, a.Verdict) })
+func worstFirst(launches []*checkedLaunch) []*checkedLaunch {
+	return slices.SortedStableFunc(slices.Values(launches), func(a, b *checkedLaunch) int { return cmp.Compare(b.Verdict, a.Verdict) })
 }
 
 func (k *checkCommand) printDiagnostics(checked []checkedDevice) {
-	var troubled []checkedLaunch
+	var troubled []*checkedLaunch
 	for _, c := range checked {
 		if c.Verdict >= devices.LoadUnknown && c.Modules > 0 && (c.Missing > 0 || !k.quiet) {
 			k.printf("%s", diagnostic(loadHeadline(c), loadDiagnosis(c)))
@@ -90,7 +90,7 @@ func loadDiagnosis(c checkedDevice) occupancy.Diagnosis {
 	return occupancy.Diagnosis{Error: c.Error, Reason: c.Reason, Fixes: c.Fixes}
 }
 
-func (l checkedLaunch) displayName() string {
+func (l *checkedLaunch) displayName() string {
 	if l.Kernel != nil {
 		return shortName(l.Kernel.Name)
 	}
@@ -183,7 +183,7 @@ type launchJSON struct {
 	Assumptions []string `json:"assumptions"`
 }
 
-func newLaunchJSON(l checkedLaunch) launchJSON {
+func newLaunchJSON(l *checkedLaunch) launchJSON {
 	j := launchJSON{
 		Device: l.device.ID, Arch: l.device.CC, Kernel: l.name, Line: orNull(l.launch.Line), Count: max(l.launch.Count, 1),
 		Block: l.launch.Block, Grid: l.launch.Grid, DynamicSmem: l.launch.DynamicSmem, Verdict: l.Verdict.String(),

@@ -112,11 +112,11 @@ func (o *occupancyCommand) run(hasCarveout bool) error {
 	if hasCarveout {
 		o.launch.Carveout = occupancy.PreferCarveout(o.carveout)
 	}
-	results := make([]checkedLaunch, len(targets))
+	results := make([]*checkedLaunch, len(targets))
 	worst := occupancy.OK
 	for i := range targets {
 		d := &targets[i]
-		results[i] = checkedLaunch{d, k.Name, input.Launch{Launch: o.launch}, input.Finding{
+		results[i] = &checkedLaunch{d, k.Name, input.Launch{Launch: o.launch}, input.Finding{
 			Result: occupancy.Evaluate(d, k, &o.launch), Diagnosis: occupancy.Explain(d, k, &o.launch),
 			Kernel: k, MaxThreads: occupancy.MaxThreads(&d.Arch, k),
 		}}
@@ -138,11 +138,11 @@ func (o *occupancyCommand) run(hasCarveout bool) error {
 	return err
 }
 
-func (l checkedLaunch) headroom() occupancy.Headroom {
+func (l *checkedLaunch) headroom() occupancy.Headroom {
 	return occupancy.HeadroomOf(l.device, l.Kernel, &l.launch.Launch)
 }
 
-func (o *occupancyCommand) printResults(results []checkedLaunch) {
+func (o *occupancyCommand) printResults(results []*checkedLaunch) {
 	for i, r := range worstFirst(results) {
 		if r.Verdict != occupancy.OK {
 			o.printf("%s", diagnostic(launchHeadline("the launch", r.Verdict, r.device), r.Diagnosis))
@@ -172,7 +172,7 @@ type occupancyJSON struct {
 	RegistersForMore *int `json:"registers_for_more_blocks"`
 }
 
-func newOccupancyJSON(l checkedLaunch) occupancyJSON {
+func newOccupancyJSON(l *checkedLaunch) occupancyJSON {
 	h := l.headroom()
 	return occupancyJSON{newLaunchJSON(l), h.Registers, h.Smem, orNull(h.RegistersForMore)}
 }
