@@ -48,7 +48,11 @@ func WriteAll(dir string, files map[string][]byte) (changed []string, err error)
 	defer lock(dir)()
 
 	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // As under nohup.
+			signal.Notify(interrupts, s)
+		}
+	}
 	defer signal.Stop(interrupts)
 
 	changed = Stale(dir, files)

@@ -22,6 +22,9 @@ const HiddenBounds = "A log does not show launch bounds, nor always a device lin
 // MaxKernels is the most kernels, counted once per architecture, that one log may report.
 const MaxKernels = 1 << 20
 
+// maxImages bounds cuobjdump's sections, and maxJobs the distinct prefixes of MSBuild or docker.
+const maxImages, maxJobs = 500_000, 100_000
+
 var (
 	textAssumptions = []string{HiddenBounds}
 	toolkitBanner   = regexp.MustCompile(`(?:Cuda compilation tools, release|CUDA compiler identification is NVIDIA) (\d\d?\.\d)`)
@@ -52,6 +55,9 @@ func Read(file string, r io.Reader, other func(number int, line string, toolkit 
 	err := textfile.Lines(file, r, func(number int, line string) error {
 		if len(log.compiler.records)+log.dump.kernels > MaxKernels {
 			return fmt.Errorf("the log has more than the limit of %d kernels; pass the binary instead", MaxKernels)
+		}
+		if len(log.dump.sections) > maxImages || len(log.compiler.streams) > maxJobs {
+			return fmt.Errorf("the log has more than the limit of %d images or %d jobs; pass the binary instead", maxImages, maxJobs)
 		}
 		if read, err := log.compiler.readLine(line); read || err != nil {
 			log.wraps.start(line)

@@ -14,9 +14,6 @@ import (
 	"github.com/launchfit/launchfit/internal/words"
 )
 
-// maxNesting bounds brackets, braces and dotted keys, on which the parser spends quadratic memory.
-const maxNesting = 64
-
 // A Value is a TOML value that knows where it stands. The zero Value is an absent one.
 type Value struct {
 	file *file
@@ -32,14 +29,14 @@ type file struct {
 
 // Parse returns the top-level table of a document.
 func Parse(name, text string) (Value, error) {
-	if line := tooDeep(text); line > 0 {
-		return Value{}, &textfile.Error{File: name, Line: line, Err: fmt.Errorf("values nest deeper than the limit of %d", maxNesting)}
+	if line, err := checkLimits(text); err != nil {
+		return Value{}, &textfile.Error{File: name, Line: line, Err: err}
 	}
 	f := &file{name: name}
 	var err error
 	f.meta, err = toml.Decode(text, &f.root)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return Value{}, &textfile.Error{File: name, Line: syntax.Position.Line, Err: errors.New(syntax.Message)}
+		return Value{}, &textfile.Error{File: name, Line: syntax.Position.Line, Err: errors.New(syntax.Message + hint(text, syntax.Position.Line))}
 	}
 	var raw map[string]any
 	if err == nil {
@@ -49,6 +46,20 @@ func Parse(name, text string) (Value, error) {
 		return Value{}, &textfile.Error{File: name, Err: err}
 	}
 	return Value{file: f, raw: raw}, nil
+}
+
+// hint names what a paste may have done to a line that does not parse.
+func hint(text string, number int) string {
+	for line := range strings.Lines(text) {
+		switch number--; {
+		case number != 0:
+		case strings.ContainsAny(line, "“”‘’„"):
+			return "; the line has typographic quotes, and TOML needs straight ones"
+		case strings.HasPrefix(line, "```"):
+			return "; remove the Markdown fence"
+		}
+	}
+	return ""
 }
 
 // Decode reads a document that a program wrote, of the given version, into a struct that has a field
@@ -70,38 +81,6 @@ func Decode(name, text string, version int64, into any) error {
 		return &textfile.Error{File: name, Err: err}
 	}
 	return nil
-}
-
-// tooDeep returns the line at which text nests too deeply, or 0. It errs towards acceptance.
-func tooDeep(text string) int {
-	line, depth, dots := 1, 0, 0
-	var closer rune // What ends the string or comment that the scan is in.
-	for _, r := range text {
-		switch {
-		case r == '\n':
-			line, dots, closer = line+1, 0, 0
-		case closer != 0:
-			if r == closer {
-				closer = 0
-			}
-		case r == '"' || r == '\'':
-			closer = r
-		case r == '#':
-			closer = '\n'
-		case r == '[' || r == '{':
-			depth++
-		case r == ']' || r == '}':
-			depth = max(depth-1, 0)
-		case r == '.':
-			dots++
-		case r == ',' || r == '=':
-			dots = 0
-		}
-		if depth+dots > maxNesting {
-			return line
-		}
-	}
-	return 0
 }
 
 // Exists reports whether the value is in the file.
@@ -139,6 +118,9 @@ func (v Value) Only(known ...string) error {
 // CheckVersion refuses a document whose optional version key names another format than current.
 func (v Value) CheckVersion(current int64) error {
 	version := v.Get("version")
+	if _, err := scalar[int64](version, "a whole number"); err != nil {
+		return err
+	}
 	if version.Exists() && version.raw != current {
 		return version.Errorf("this launchfit reads version %d, not %#v; a newer launchfit may read the file", current, version.raw)
 	}
