@@ -22,7 +22,8 @@ const constantsFile = "internal/cost/constants.toml"
 var prior = cost.Constants{
 	BlockStart: 0.6, BlockAtomic: 0.8, Issue: 1, WarpStart: 8, BlockWork: 1, StagedByte: 1,
 	Line: 1, Sector: 0.7, Store: 1, Halo: 2, BaseLatency: 400, InstructionLatency: 4, RoundTrip: 400,
-	Refill: 0.25, BarrierRefill: 0.15, DivergentRefill: 0.2, UnevenWarps: 0.01, Spread: 0.05, ShortRows: 0.02, Narrow: 0.1,
+	Refill: 0.25, BarrierRefill: 0.15, DivergentRefill: 0.2,
+	Tiny: 0.05, Huge: 0.1, UnevenWarps: 0.01, Spread: 0.05, ShortRows: 0.02, Narrow: 0.1,
 	GuessInstructions: 30, GuessLoads: 4, GuessBlockWork: 8, GuessHalo: 0.02, GuessColumns: 0.02,
 }
 
@@ -67,7 +68,7 @@ func constantsAt(offsets []float64) *cost.Constants {
 // loss is the regret of a pick that is blurred over the near-best estimates, so that it is smooth,
 // with a little of the error in the estimates themselves, so that the terms keep their meaning.
 func (s *suite) loss(samples []sample, c *cost.Constants) (total float64) {
-	const blur, errorWeight = 0.015, 0.1
+	const blur, errorWeight = 0.015, 0.05
 	// No reading of a log can foresee a transposed access, and such a kernel must not sway the rest.
 	const mostRegret = 0.4
 	for _, sample := range samples {
@@ -92,7 +93,7 @@ func (s *suite) loss(samples []sample, c *cost.Constants) (total float64) {
 }
 
 func fit(s *suite) error {
-	const pull = 0.0006 // Towards the prior, against fitting the suite's accidents.
+	const pull = 0.0004 // Towards the prior, against fitting the suite's accidents.
 	samples, fields := s.samples(), reflect.TypeFor[cost.Constants]()
 	problem := optimize.Problem{Func: func(x []float64) float64 { return s.loss(samples, constantsAt(x)) + pull*floats.Dot(x, x) }}
 	result := &optimize.Result{Location: optimize.Location{X: make([]float64, fields.NumField())}}

@@ -24,7 +24,7 @@ type Constants struct {
 	// These are the shares of a block's time for which its room is idle.
 	Refill, BarrierRefill, DivergentRefill float64
 	// These are the shares of the time that shapeFactor adds.
-	UnevenWarps, Spread, ShortRows, Narrow float64
+	Tiny, Huge, UnevenWarps, Spread, ShortRows, Narrow float64
 	// These describe a kernel with no PTX.
 	GuessInstructions, GuessLoads, GuessBlockWork, GuessHalo, GuessColumns float64
 }

@@ -58,9 +58,9 @@ func (m *Model) Init(c *Constants, d *devices.Device, k *occupancy.Kernel, probl
 			m.sms = usualTegraSMs
 		}
 	}
-	// One GPU cannot show whether its rate is the whole chip's or each SM's, so a smaller one gets the mean of both.
+	// One GPU cannot show whether its rate is the whole chip's or each SM's, so a smaller one gets the slower reading.
 	const measuredSMs = 132
-	m.slowerStart = max(math.Sqrt(measuredSMs/m.sms), 1)
+	m.slowerStart = max(measuredSMs/m.sms, 1)
 	if m.bandwidth == 0 {
 		m.bandwidth = usualBandwidthPerSM * m.sms
 	}
@@ -178,7 +178,8 @@ const unsafeSize = 3
 // shapeFactor holds the small preferences that decide among otherwise equal blocks.
 func (m *Model) shapeFactor(block, warp [3]float64, warps float64) float64 {
 	c := m.c
-	factor := 1.0
+	// The terms are rough, so a block far from the middle has to earn its place.
+	factor := 1 + c.Tiny/warps + c.Huge*warps/32
 	if warps > 4 && int(warps)%4 != 0 {
 		factor += c.UnevenWarps // The four schedulers do not get equal shares.
 	}

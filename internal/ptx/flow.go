@@ -143,16 +143,16 @@ func (w *flow) arithmetic(in *instruction) value {
 	case "neg":
 		return a.scaled(-1)
 	case "add", "or":
-		return sum(a, b)
+		return displaced(a, b, isFloat)
 	case "sub":
-		return sum(a, b.scaled(-1))
+		return displaced(a, b.scaled(-1), isFloat)
 	case "mul", "mul24":
 		if in.has(".hi") { // The compiler's way to divide by a constant.
 			return a.like(b).scaled(0.5)
 		}
 		return product(a, b, isFloat)
 	case "mad", "mad24", "fma":
-		return sum(product(a, b, isFloat), w.operand(in, 3))
+		return displaced(product(a, b, isFloat), w.operand(in, 3), isFloat)
 	case "div":
 		return quotient(a, b, isFloat)
 	case "shl", "shr":

@@ -65,6 +65,17 @@ func sum(a, b value) value {
 	return v
 }
 
+// displaced is sum, but takes a coordinate that is moved by data, as by a flow field, to keep its pattern.
+func displaced(a, b value, isFloat bool) value {
+	if a.loads > b.loads {
+		a, b = b, a
+	}
+	if isFloat && a.loads == 0 && b.loads > 0 && a.varies() {
+		return a.like(b)
+	}
+	return sum(a, b)
+}
+
 func (v value) scaled(factor float32) value {
 	for axis := range v.step {
 		v.step[axis] *= factor
