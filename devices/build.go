@@ -177,6 +177,16 @@ func (b *Build) addDefault(toolkit Version) {
 	b.Note = fmt.Sprintf("with no architecture given, CUDA %s builds for %s", toolkit, t)
 }
 
+// FirstToolkit returns the oldest CUDA release that knows all of the targets.
+func (b *Build) FirstToolkit() (first Version) {
+	for _, t := range b.Targets {
+		if a := findArch(t.CC); a != nil && a.FirstToolkit.Compare(first) > 0 {
+			first = a.FirstToolkit
+		}
+	}
+	return first
+}
+
 // buildsWith reports whether a toolkit can build for the architecture.
 func (a *Arch) buildsWith(toolkit Version) bool {
 	return toolkit.Compare(a.FirstToolkit) >= 0 && (!a.LastToolkit.Known() || toolkit.Compare(a.LastToolkit) <= 0)

@@ -41,7 +41,7 @@ func checkOnlyFreeKernelsGetBlocks(t *testing.T, path string) {
 	}
 	for name, p := range picks {
 		bound := strings.HasPrefix(name, "bound_")
-		if p.Block.IsZero() != bound || mentions(r.Warnings, name+" gets no suggestion") != bound || p.MaxThreads == 0 {
+		if p.Block.IsZero() != bound || mentions(r.Warnings, name+": no suggestion") != bound || p.MaxThreads == 0 {
 			t.Errorf("%s: block %s, at most %d threads, warnings %q", name, p.Block, p.MaxThreads, r.Warnings)
 		}
 	}

@@ -96,7 +96,7 @@ func withhold(j job, sites []site, out *outcome) bool {
 	reason := "Thrust and CUB choose their own blocks"
 	if !library {
 		reason = "it depends on its block"
-		out.warnings.Add(fmt.Sprintf("%s gets no suggestion, because %s; give its block in a rule", symbol.Short(j[0].name), bound))
+		out.warnings.Add(fmt.Sprintf("%s: no suggestion, because %s; give its block in a rule", symbol.Short(j[0].name), bound))
 	}
 	for i := range sites {
 		p := limitsOnly(&sites[i], reason)

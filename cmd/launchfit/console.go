@@ -68,7 +68,21 @@ func (c *console) noteOnce(label string, sentences ...string) {
 	}
 }
 
-func (c *console) warn(warnings ...string) { c.noteOnce("warning", warnings...) }
+// warn folds warnings that differ only in the subject before their colon. JSON has them all.
+func (c *console) warn(warnings ...string) {
+	const mostNamed = 3
+	subjects := map[string][]string{}
+	for _, w := range warnings {
+		subject, rest, _ := strings.Cut(w, ": ")
+		subjects[rest] = append(subjects[rest], subject)
+	}
+	for _, w := range warnings {
+		if _, rest, ok := strings.Cut(w, ": "); ok && len(subjects[rest]) > mostNamed {
+			w = fmt.Sprintf("%s and %d more: %s", strings.Join(subjects[rest][:mostNamed], ", "), len(subjects[rest])-mostNamed, rest)
+		}
+		c.noteOnce("warning", w)
+	}
+}
 
 func (c *console) assume(assumptions ...string) { c.noteOnce("note", assumptions...) }
 

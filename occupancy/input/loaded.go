@@ -92,6 +92,12 @@ func (l *Loaded) statusOf(m *code.Module, choice devices.Choice) *Status {
 		s.Verdict, s.Reason = devices.LoadUnknown, "the input does not say which architecture its figures are for"
 		s.Fixes = []string{"pass the binary, or a log with ptxas's lines (-Xptxas -v)"}
 	}
+	if m.Build != nil && choice.Verdict == devices.LoadJIT && d.CUDA.Known() {
+		if needed := m.Build.FirstToolkit(); needed.Compare(d.CUDA) > 0 {
+			s.Assumptions = append(s.Assumptions, fmt.Sprintf("The whole list needs CUDA %s, whose PTX is too new for %s. "+
+				"It loads only if built with CUDA %s or older, without the newer architectures.", needed, d.Name, d.CUDA))
+		}
+	}
 	if m.Build != nil && m.Build.Note != "" {
 		if s.Assumptions = append(s.Assumptions, sentence(m.Build.Note)); s.Verdict == devices.LoadFails {
 			s.Reason = m.Build.Note + "; " + s.Reason
