@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
@@ -13,6 +14,9 @@ import (
 
 // MaxImageSize is the most bytes that one cubin or PTX may have, once decompressed.
 const MaxImageSize = 512 << 20
+
+// LargeImage is the size above which memory for an image is given back, not reused.
+const LargeImage = 64 << 20
 
 // lz4Ratio is the most that LZ4 can expand. Up to it, a claimed size is believed for zstd too.
 const lz4Ratio = 256
@@ -74,17 +78,26 @@ func (d *Decoder) unzstd(packed []byte, size uint64) ([]byte, error) {
 	}
 	if size > lz4Ratio*uint64(len(packed)) {
 		// zstd can expand this much, but the claim is checked before memory is spent on it.
-		if err := d.zstd.Reset(bytes.NewReader(packed)); err != nil {
+		if err := checkZstdSize(packed, size); err != nil {
 			return nil, err
 		}
-		if n, err := io.CopyN(io.Discard, d.zstd, int64(size)); err != nil {
-			return nil, fmt.Errorf("it ends after %d of the claimed %d bytes: %w", n, size, err)
-		}
-		if err := d.zstd.Reset(nil); err != nil {
-			return nil, err
+		if size > LargeImage {
+			runtime.GC() // The check's window may have been as large as the image.
 		}
 	}
 	// The decoder is faster with a little room after the output.
 	const slack = 64
 	return d.zstd.DecodeAll(packed, blob.Resize(&d.plain, size+slack)[:0])
+}
+
+func checkZstdSize(packed []byte, size uint64) error {
+	r, err := zstd.NewReader(bytes.NewReader(packed), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxImageSize))
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if n, err := io.CopyN(io.Discard, r, int64(size)); err != nil {
+		return fmt.Errorf("it ends after %d of the claimed %d bytes: %w", n, size, err)
+	}
+	return nil
 }

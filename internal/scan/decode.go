@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -38,15 +39,17 @@ var (
 
 // withDecoder lends a decoder for an image of size bytes.
 func withDecoder(size uint64, use func(*fatbin.Decoder) error) error {
-	const keep = 64 << 20
 	if err := inFlight.Acquire(context.Background(), int64(size)); err != nil {
 		return err
 	}
 	defer inFlight.Release(int64(size))
-	d, _ := decoders.Get().(*fatbin.Decoder)
-	if size <= keep {
-		defer decoders.Put(d)
+	if size > fatbin.LargeImage {
+		// The bound holds only if this buffer is free before the next one is made.
+		defer runtime.GC()
+		return use(new(fatbin.Decoder))
 	}
+	d, _ := decoders.Get().(*fatbin.Decoder)
+	defer decoders.Put(d)
 	return use(d)
 }
 
@@ -58,10 +61,16 @@ func (t task) size() uint64 {
 }
 
 func (s *scanner) decodePending() error {
-	var tasks []task
+	var (
+		tasks []task
+		total uint64
+	)
 	for _, u := range s.pending {
 		for _, index := range s.wanted(u) {
-			tasks = append(tasks, task{u, index})
+			t := task{u, index}
+			if tasks, total = append(tasks, t), total+min(t.size(), fatbin.MaxImageSize); total > MaxUnpackedSize {
+				return fmt.Errorf("%s: the images unpack to more than the limit of %d GiB; name devices with -d to read fewer", u.module.Source, MaxUnpackedSize>>30)
+			}
 		}
 	}
 	// With the largest first, buffers are made once and no worker is left with a long task at the end.

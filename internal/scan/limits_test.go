@@ -1,0 +1,35 @@
+package scan
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+	"testing"
+
+	"github.com/launchfit/launchfit/internal/blob"
+	"github.com/launchfit/launchfit/internal/fatbin"
+)
+
+// claim returns a fat binary with one zstd cubin that claims to unpack to size bytes.
+func claim(size uint64) []byte {
+	const container, header, payload = 16, 64, 8
+	le, b := binary.LittleEndian, make([]byte, container+header+payload)
+	copy(b, "\x50\xED\x55\xBA\x01\x00\x10\x00")
+	le.PutUint64(b[8:], header+payload)
+	for offset, value := range map[int]uint32{0: 2, 4: header, 8: payload, 16: payload, 28: 53, 40: 0x8000} {
+		le.PutUint32(b[container+offset:], value)
+	}
+	le.PutUint64(b[container+56:], size)
+	return b
+}
+
+func TestBombsAreRefusedUnread(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"limit of 512 MiB": claim(fatbin.MaxImageSize + 1),
+		"limit of 32 GiB":  bytes.Repeat(claim(fatbin.MaxImageSize), MaxUnpackedSize/fatbin.MaxImageSize+1),
+	} {
+		if _, err := Read(blob.Of("bomb", data), ".", Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v; want %q", err, want)
+		}
+	}
+}
