@@ -82,6 +82,34 @@ func TestDamagedAndHugeLists(t *testing.T) {
 	}
 }
 
+func TestEditedProfiles(t *testing.T) {
+	const (
+		nvprof = "Name,Grid X,Block X,Registers Per Thread,Static SMem,Dynamic SMem\n"
+		nsys   = "Name,GrdX,BlkX,Reg/Trd,Stc SMem [B],Dym SMem [B]\n"
+		ncu    = "ID,Kernel Name,Block Size,Grid Size,launch__shared_mem_per_block_dynamic\n,,,,byte\n"
+	)
+	for _, text := range []string{
+		nvprof + ",,,,B,KB\nj,1,32,8,0,1.000000\n,,,8,,\nk,1,32,8,0,48.000000\n",         // A note is no row of units,
+		nvprof + ",,,,B,B\nj,1,32,8,0,1\n" + nvprof + ",,,,B,KB\nk,1,32,8,0,48.000000\n", // but an appended file has its own.
+		nsys + "j,1,32,8,0,1\nk,1,32,8,0,49152\n",
+	} {
+		if entries, err := Read("l.csv", strings.NewReader(text)); err != nil || len(entries) != 2 || entries[1].Launch.DynamicSmem != 48<<10 {
+			t.Errorf("%q: got %+v, %v", text, entries, err)
+		}
+	}
+	for text, column := range map[string]string{
+		nvprof + ",,,,B,B\n,1,32,8,0,0\n":        "Name",
+		nvprof + ",,,,B,B\nk,,32,8,0,0\n":        "Grid X",
+		nvprof + ",,,,B,B\nk,1,,8,0,0\n":         "Block X",
+		nsys + "k,1,32,8,0":                      "Dym SMem [B]",
+		ncu + `0,,"(32, 1, 1)","(1, 1, 1)",1024`: "Kernel Name",
+	} {
+		if _, err := Read("l.csv", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), column+": the cell is empty") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add("title\nkernel;block_x;grid_y;cooperative\n\"k;\n\";1.024;3;yes\n")
 	f.Add("Kernel Name,Block Size,Grid Size,launch__cluster_size,launch__shared_mem_per_block_dynamic\n,,,,Kbyte\nk,\"(1,2,3)\",\"(4,6,1)\",8,1.5\n")

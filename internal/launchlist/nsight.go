@@ -34,6 +34,7 @@ type nsightLaunch struct {
 }
 
 func newNsightLaunch(r *row) *nsightLaunch {
+	r.need("Kernel Name")
 	n := &nsightLaunch{Entry: Entry{Kernel: r.text("Kernel Name"), Line: r.line}}
 	n.Launch.Block, n.Launch.Grid = r.tuple("Block Size"), r.tuple("Grid Size")
 	// A spreadsheet turns 9.0 into 9, and 8.6 into 8,6.
@@ -140,7 +141,7 @@ func (l *list) nsightDetails() func(*row) {
 func (l *list) nsightRaw() func(*row) {
 	var units *row
 	return func(r *row) {
-		if r.text("Kernel Name") == "" {
+		if r.isUnits("Kernel Name") {
 			units = r
 			return
 		}

@@ -69,11 +69,7 @@ func (l *list) plain(s *sheet) func(*row) {
 		if meant != "" {
 			r.failf(header, "this column would be ignored; call it %[1]s, or if it means something else, add a column %[1]s", meant)
 		}
-		for _, column := range []string{"kernel", "block_x"} {
-			if r.text(column) == "" {
-				r.failf(column, "the cell is empty")
-			}
-		}
+		r.need("kernel", "block_x")
 		launch := occupancy.Launch{
 			Block: r.dim("block_"), Grid: r.dim("grid_"), DynamicSmem: r.whole("dynamic_smem", 0),
 			SmemOptIn: r.flag("smem_opt_in"), Cooperative: r.flag("cooperative"), ClusterOptIn: r.flag("cluster_opt_in"),

@@ -21,6 +21,8 @@ type sheet struct {
 	// repeated holds the keys of columns that the header has twice.
 	repeated  map[string]bool
 	separator rune
+	// rows counts the rows since the header, or since its last repeat.
+	rows int
 }
 
 // columnKey is equal for headers that differ in case, spacing and punctuation.
@@ -105,9 +107,14 @@ func (s *sheet) visitRow(cells []string, line int, visit func(*row)) error {
 	for len(cells) > 0 && strings.Trim(cells[len(cells)-1], "-: ") == "" {
 		cells = cells[:len(cells)-1]
 	}
-	if len(cells) == 0 || len(cells) > 1 && len(cells) <= len(s.header) && slices.Equal(cells, s.header[:len(cells)]) {
+	if len(cells) == 0 {
 		return nil
 	}
+	if len(cells) > 1 && len(cells) <= len(s.header) && slices.Equal(cells, s.header[:len(cells)]) {
+		s.rows = 0
+		return nil
+	}
+	s.rows++
 	if len(cells) > len(s.header) {
 		return fmt.Errorf("the row has %d cells and the header %d; a cell that holds %q needs double quotes around it",
 			len(cells), len(s.header), s.separator)
@@ -146,6 +153,18 @@ func (r *row) text(column string) string {
 	}
 	return ""
 }
+
+// need refuses an empty cell in any of the columns that the sheet has.
+func (r *row) need(columns ...string) {
+	for _, column := range columns {
+		if r.has(column) && r.text(column) == "" {
+			r.failf(column, "the cell is empty")
+		}
+	}
+}
+
+// isUnits reports whether the row is the nameless one that a profiler puts under its header.
+func (r *row) isUnits(nameColumn string) bool { return r.rows == 1 && r.text(nameColumn) == "" }
 
 var (
 	groupedNumber = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3})+|( \d{3})+|('\d{3})+|(\x{202f}\d{3})+|(_\d{3})+)$`)

@@ -8,24 +8,25 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// In the timelines of nvprof and nsys, rows without a block are copies and the like.
+// In the timelines of nvprof and nsys, rows without a block or a grid are copies and the like.
 
 var (
 	correlationID = regexp.MustCompile(` \[\d+]$`)
 	nvprofLine    = regexp.MustCompile(`\((\d+) (\d+) (\d+)\)\s+\((\d+) (\d+) (\d+)\)\s+(\d+)\s+([\d.]+)([KM]?B)\s+([\d.]+)([KM]?B)\s.*\s\s(\S.*)`)
 	nvprofShapes  = regexp.MustCompile(`\(\d+ \d+ \d+\)\s+\(\d+ \d+ \d+\)`)
-	nsysUnit      = regexp.MustCompile(`(?i)^(StcSMem|DymSMem)\s*(?:\((\w+)\))?$`)
+	nsysUnit      = regexp.MustCompile(`^(stcsmem|dymsmem)(.*)`)
 )
 
 func (l *list) nvprof() func(*row) {
 	var units *row
 	return func(r *row) {
-		if r.text("Block X") == "" {
-			if r.text("Name") == "" {
+		if r.text("Block X") == "" && r.text("Grid X") == "" {
+			if r.isUnits("Name") {
 				units = r
 			}
 			return
 		}
+		r.need("Name", "Grid X", "Grid Y", "Grid Z", "Block X", "Block Y", "Block Z", "Static SMem", "Dynamic SMem")
 		sizeIn := func(column string) size { return r.size(column, r.text(column), r.unit(units, column), 1024) }
 		e := Entry{Kernel: correlationID.ReplaceAllString(r.text("Name"), ""), Line: r.line}
 		e.Launch.Block, e.Launch.Grid = r.dim("Block "), r.dim("Grid ")
@@ -56,15 +57,17 @@ func (l *list) readNvprofLine(number int, line string) error {
 func (l *list) nsys(s *sheet) func(*row) {
 	type column struct{ name, unit string }
 	sizes := map[string]column{}
+	needed := []string{"Name", "GrdX", "GrdY", "GrdZ", "BlkX", "BlkY", "BlkZ"}
 	for _, name := range s.header {
-		if m := nsysUnit.FindStringSubmatch(name); m != nil {
-			sizes[strings.ToLower(m[1])] = column{name, m[2]}
+		if m := nsysUnit.FindStringSubmatch(columnKey(name)); m != nil {
+			sizes[m[1]], needed = column{name, m[2]}, append(needed, name)
 		}
 	}
 	return func(r *row) {
-		if r.text("BlkX") == "" {
+		if r.text("BlkX") == "" && r.text("GrdX") == "" {
 			return
 		}
+		r.need(needed...)
 		sizeIn := func(c column) size { return r.size(c.name, r.text(c.name), c.unit, 1000) }
 		e := Entry{Kernel: r.text("Name"), Line: r.line}
 		e.Launch.Block, e.Launch.Grid = r.dim("Blk"), r.dim("Grd")
