@@ -17,8 +17,10 @@ type Profile struct {
 	RoundTrips float64
 	// BlockInstructions counts what a block's threads share out between them, whatever their number.
 	BlockInstructions float64
-	// BlockAtomics counts the global atomics that a block makes, whatever its size.
+	// BlockAtomics counts the global atomics that a block makes, whatever its size, unless AtomicsAlong
+	// marks an axis on which each thread makes its own, as one row does for the sums of its columns.
 	BlockAtomics float64
+	AtomicsAlong [3]bool
 	// Divergent says that threads leave a loop at different times.
 	Divergent bool
 	Accesses  []Access

@@ -120,9 +120,16 @@ func (m *Model) Estimate(l Launch) Terms {
 	blockWork := p.BlockInstructions*started/tiles + c.StagedByte*float64(l.DynamicSmem)
 	lines, sectors := m.traffic(block, warp, warps)
 
+	atomics := p.BlockAtomics
+	for axis, each := range p.AtomicsAlong {
+		if each {
+			atomics *= block[axis] / warp[axis]
+		}
+	}
+
 	const schedulers = 4
 	t := Terms{
-		Start:   started * (c.BlockStart*m.slowerStart + c.BlockAtomic*p.BlockAtomics) / 1000,
+		Start:   started * (c.BlockStart*m.slowerStart + c.BlockAtomic*atomics) / 1000,
 		Compute: c.Issue * (warpsPerSM*(p.Instructions+c.WarpStart) + perSM*c.BlockWork*blockWork/devices.WarpSize) / schedulers * cycle,
 		Cache:   c.Line * warpsPerSM * lines * cycle,
 		Memory:  c.Sector * perSM * m.sms * filled * perThread * sectors * 32 / m.bandwidth / 1000,

@@ -155,23 +155,23 @@ func (w *flow) arithmetic(in *instruction) value {
 		return displaced(product(a, b, isFloat), w.operand(in, 3), isFloat)
 	case "div":
 		return quotient(a, b, isFloat)
-	case "shl", "shr":
-		if !b.known {
-			return blend(a, b)
-		}
-		if in.op == "shr" {
-			b.number = -b.number
-		}
-		return a.scaled(float32(math.Exp2(float64(b.number))))
+	case "shl":
+		return product(a, powerOfTwo(b), false)
+	case "shr":
+		return quotient(a, powerOfTwo(b), false)
+	case "bfi":
+		return sum(product(a, powerOfTwo(w.operand(in, 3)), false), b)
 	case "and", "rem":
-		v := either(a, b)
-		// Masks with their high bits set only align.
-		if b.known && b.number >= 0 && b.number < 1024 {
-			v.from |= wrapped
-		}
-		return v
+		return masked(a, b)
 	case "min", "max", "selp":
 		return either(a, b)
+	case "xor":
+		if !b.varies() { // A butterfly's partners keep their order in runs.
+			return a.like(b)
+		}
 	}
-	return blend(a, b, w.operand(in, 3))
+	if v := blend(a, b, w.operand(in, 3)); !isFloat || v.loads > 0 {
+		return v
+	}
+	return smooth(a, b)
 }

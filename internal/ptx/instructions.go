@@ -4,7 +4,8 @@ import "strings"
 
 // An instruction is one statement of a body.
 type instruction struct {
-	guard string // The predicate register, or "".
+	guard   string // The predicate register, or "".
+	negated bool   // It runs where the guard is false.
 	// op is the first word of the opcode, and opcode all of it: "ld" and "ld.global.v4.f32".
 	op, opcode string
 	// operands are in order. A vector's registers stay together as one.
@@ -53,6 +54,7 @@ func cutWord(s string) (word, rest string) {
 
 func parseInstruction(statement string) (in instruction) {
 	if statement[0] == '@' {
+		in.negated = strings.HasPrefix(statement, "@!")
 		in.guard, statement = cutWord(strings.TrimLeft(statement, "@!"))
 	}
 	in.opcode, statement = cutWord(statement)

@@ -14,8 +14,9 @@ type loop struct {
 	divergent bool
 }
 
-// The lengths that are taken for loops that do not show their own.
-const usualTrips, usualSharedTrips = 16, 64
+// The lengths that are taken for loops that do not show their own. Too short a guess is the cheaper
+// mistake: it leads to a larger block than needed, and too long a one to blocks that start too slowly.
+const usualTrips, usualSharedTrips, usualTreeTrips = 16, 64, 2
 
 func (w *flow) findLoops() []loop {
 	const mostLoops = 256 // Bounds the time on huge kernels, whose shape a few more would not change.
@@ -35,17 +36,17 @@ func (w *flow) findLoops() []loop {
 			loops = append(loops, loop{first: first, last: i})
 		}
 	}
-	loops = slices.DeleteFunc(loops, func(l loop) bool { return !w.measure(&l) })
+	// The compiler also branches back out of a block that it has moved to the end, with no condition.
+	loops = slices.DeleteFunc(loops, func(l loop) bool { return len(w.exits(l)) == 0 })
 	for i := range loops {
-		w.measure(&loops[i])
+		loops[i].measure(w.counterOf(loops[i]))
 	}
 	slices.SortFunc(loops, func(a, b loop) int { return cmp.Compare(a.first, b.first) })
 	return loops
 }
 
-// measure estimates a loop from the conditions on which it is left. It reports false for a branch
-// back that is only the compiler's way out of a block that it has moved to the end.
-func (w *flow) measure(l *loop) bool {
+// exits returns the predicates on which a loop is left.
+func (w *flow) exits(l loop) map[string]bool {
 	exits := map[string]bool{}
 	for i := l.first; i <= l.last; i++ {
 		if in := &w.code[i]; in.op == "bra" && in.guard != "" && len(in.operands) == 1 {
@@ -54,63 +55,64 @@ func (w *flow) measure(l *loop) bool {
 			}
 		}
 	}
-	var condition source
-	limit, increment, growsWithBlock := 0.0, 0.0, false
+	return exits
+}
+
+// A counter is what a loop's exits depend on.
+type counter struct {
+	from source
+	// limit and increment are 0 unless they are constants.
+	limit, increment float64
+	// These say that it advances by the grid's size, advances by the block's, or ends at the block's.
+	byGrid, byBlock, toBlock bool
+}
+
+func (w *flow) counterOf(l loop) (c counter) {
+	feeds := w.exits(l)
 	for i := l.last; i >= l.first; i-- {
 		in := &w.code[i]
-		if len(in.operands) < 3 || !exits[in.operands[0]] {
+		if len(in.operands) < 3 || !feeds[in.operands[0]] {
 			continue
 		}
 		b := w.operand(in, 2)
-		switch condition |= w.results[i].from; {
+		switch c.from |= w.results[i].from; {
 		case in.op == "setp":
-			if exits[in.operands[1]] = true; b.known {
-				limit = max(limit, float64(b.number))
+			if feeds[in.operands[1]] = true; b.known {
+				c.limit = max(c.limit, float64(b.number))
 			}
-			growsWithBlock = growsWithBlock || b.from == blockSize
+			c.toBlock = c.toBlock || b.from == blockSize
 		case in.op == "add" && b.known:
-			increment = max(increment, float64(abs(b.number)))
+			c.increment = max(c.increment, float64(abs(b.number)))
 		case in.op == "add" && b.from&gridSize != 0 && !b.varies():
-			l.trips = 1 // It strides over the grid, so its work is the problem's own.
-			return true
+			c.byGrid = true
 		case in.op == "add" && b.from == blockSize:
-			l.sharedOut = true
+			c.byBlock = true
 		default:
-			exits[in.operands[1]], exits[in.operands[2]] = true, true
+			feeds[in.operands[1]], feeds[in.operands[2]] = true, true
 		}
 	}
-	l.sharedOut = l.sharedOut && condition&anyThread != 0
-	l.divergent = !l.sharedOut && increment <= 4 && condition&anyThread != 0 && condition&blockIndex != 0
+	return c
+}
+
+func (l *loop) measure(c counter) {
+	const usualUnrolling = 4
+	sharedOut := c.byBlock && c.from&anyThread != 0
+	if c.byGrid || sharedOut && c.toBlock {
+		l.trips = 1 // Its work is the problem's own, or a tile of about one element for each thread.
+		return
+	}
+	l.sharedOut = sharedOut
+	l.divergent = !sharedOut && c.increment <= usualUnrolling && c.from&anyThread != 0 && c.from&blockIndex != 0
 	switch {
-	case l.sharedOut && growsWithBlock:
-		l.trips, l.sharedOut = 1, false // It fills a tile of about one element for each thread.
-	case limit > 1 && limit < 1e6:
-		l.trips = max(limit/max(increment, 1), 1)
-	case l.sharedOut:
+	case c.from&^wrapped == blockSize:
+		l.trips = usualTreeTrips
+	case c.limit > 1 && c.limit < 1e6:
+		l.trips = max(c.limit/max(c.increment, 1), 1)
+	case sharedOut:
 		l.trips = usualSharedTrips
+	case c.from&wrapped != 0 && c.increment == 1:
+		l.trips = 1 // It finishes what an unrolled loop has left.
 	default:
-		l.trips = usualTrips
+		l.trips = usualTrips / min(max(c.increment, 1), usualUnrolling)
 	}
-	return len(exits) > 0
-}
-
-// A weight says how often an instruction runs.
-type weight struct {
-	times float64
-	// perBlock says that times is for the block as a whole, and not for each thread.
-	perBlock bool
-}
-
-func (w *flow) weigh(loops []loop) []weight {
-	const mostTimes = 4096
-	weights := make([]weight, len(w.code))
-	for i := range weights {
-		weights[i].times = 1
-	}
-	for _, l := range loops {
-		for i := l.first; i <= l.last; i++ {
-			weights[i] = weight{min(weights[i].times*l.trips, mostTimes), weights[i].perBlock || l.sharedOut}
-		}
-	}
-	return weights
 }

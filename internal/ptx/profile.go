@@ -84,35 +84,57 @@ func (r *reading) count() {
 	loops := r.findLoops()
 	r.weights = r.weigh(loops)
 	r.Divergent = slices.ContainsFunc(loops, func(l loop) bool { return l.divergent })
-	chain := 0.0
+	var used source
+	for axis, ignored := range r.IgnoresAxis {
+		if !ignored {
+			used |= threadX << axis
+		}
+	}
 	for i, w := range r.weights {
-		in, address := &r.code[i], &r.results[i]
+		in := &r.code[i]
 		cost, unusual := issueCost[in.op]
 		if !unusual && !in.has(".param") {
 			cost = 1
 		}
-		if w.perBlock {
+		alone := w.pinned&used == used
+		switch {
+		case alone:
+			r.BlockInstructions += cost * w.times * warpSize // One thread takes its warp's whole turn.
+		case w.perBlock:
 			r.BlockInstructions += cost * w.times
-		} else {
+		default:
 			r.Instructions += cost * w.times
 		}
-		switch {
-		case (in.op == "bar" || in.op == "barrier") && !in.has(".warp"):
+		if (in.op == "bar" || in.op == "barrier") && !in.has(".warp") {
 			r.Barriers += w.times
-		case !in.isGlobal():
-		case (in.op == "atom" || in.op == "red") && address.from&blockIndex == 0 && len(r.shared)+int(r.Barriers) > 0:
-			// Every block adds to the same few places. A warp's worth of them goes in one request.
-			r.BlockAtomics += max(w.times/32, 1)
-		case !w.perBlock || address.from&blockIndex != 0:
-			if w.perBlock {
-				w.times = 1 // A tile is about one element for each thread.
-			}
-			if r.addAccess(in, address, w.times); !in.writes() {
-				chain = max(chain, float64(address.loads+1)*w.times)
-			}
+		} else if in.isGlobal() {
+			r.countGlobal(in, &r.results[i], w, alone)
 		}
 	}
-	r.RoundTrips = chain
+}
+
+const warpSize = 32
+
+func (r *reading) countGlobal(in *instruction, address *value, w weight, alone bool) {
+	isAtomic, cooperates := in.op == "atom" || in.op == "red", len(r.shared)+int(r.Barriers) > 0
+	switch {
+	case isAtomic && w.pinned != 0:
+		r.BlockAtomics += w.times
+		for axis := range r.AtomicsAlong {
+			r.AtomicsAlong[axis] = r.AtomicsAlong[axis] || !r.IgnoresAxis[axis] && w.pinned&(threadX<<axis) == 0
+		}
+	case isAtomic && cooperates && address.from&blockIndex == 0:
+		// Every block adds to the same few places. A warp's worth of them goes in one request.
+		r.BlockAtomics += max(w.times/warpSize, 1)
+	case alone, w.perBlock && address.from&blockIndex == 0:
+	default:
+		if w.perBlock {
+			w.times = 1 // A tile is about one element for each thread.
+		}
+		if r.addAccess(in, address, w.times); !in.writes() {
+			r.RoundTrips = max(r.RoundTrips, float64(address.loads+1)*w.times)
+		}
+	}
 }
 
 func (r *reading) addAccess(in *instruction, address *value, times float64) {

@@ -48,6 +48,11 @@ func blend(values ...value) (v value) {
 	return v
 }
 
+// smooth returns a function of coordinates, such as a radius or a sine, which neighbours nearly share.
+func smooth(a, b value) value { return value{}.like(a).like(b) }
+
+func (v *value) isSmooth() bool { return v.step == [3]float32{} && v.rows == [3]float32{} }
+
 // like returns v's pattern, with the sources of both.
 func (v value) like(other value) value {
 	v.from, v.loads, v.known = v.from|other.from, max(v.loads, other.loads), false
@@ -92,11 +97,13 @@ func product(a, b value, isFloat bool) value {
 	switch {
 	case b.known:
 		return a.scaled(b.number)
+	case isFloat && (a.isSmooth() || b.isSmooth()):
+		// A scale or a rotation that is given at run time is taken to be mild.
+		return either(a, b).like(b).scaled(0.75)
+	case isFloat && a.loads+b.loads == 0:
+		return smooth(a, b)
 	case b.varies():
 		return blend(a, b)
-	case isFloat:
-		// A scale or a rotation that is given at run time is taken to be mild.
-		return a.like(b).scaled(0.75)
 	}
 	v := a.like(b)
 	for axis := range v.step {
@@ -116,6 +123,24 @@ func quotient(a, b value, isFloat bool) value {
 	// Dividing by a pitch undoes the multiplying by it.
 	v := a.like(b)
 	v.step, v.rows = a.rows, [3]float32{}
+	return v
+}
+
+func powerOfTwo(exponent value) value {
+	exponent.number = float32(math.Exp2(float64(exponent.number)))
+	return exponent
+}
+
+// masked returns what a mask or a remainder leaves of a value.
+func masked(a, mask value) value {
+	v := either(a, mask)
+	if !mask.known || mask.number < 0 || mask.number >= 1024 {
+		return v // Masks with their high bits set only align.
+	}
+	if mask.number < 8 {
+		v = smooth(a, mask) // So few values lie close together.
+	}
+	v.from |= wrapped
 	return v
 }
 
