@@ -9,7 +9,7 @@ import (
 // times their depth.
 const (
 	maxNesting = 64
-	maxKeys    = 500_000
+	maxKeys    = 750_000
 	// A key counts once more for each of this many levels above it.
 	levelsPerKey = 6
 )
