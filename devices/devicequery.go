@@ -29,6 +29,9 @@ var queryLimits = map[string]string{
 	"maximum number of blocks per multiprocessor":   "max_blocks_per_sm",
 }
 
+// maxQueried is far above the GPUs of one machine.
+const maxQueried = 256
+
 func isDeviceQuery(text string) bool { return queryCC.MatchString(text) }
 
 // A Report is what a GPU says about itself. Zero values are figures that it did not give.
@@ -86,6 +89,9 @@ func parseDeviceQuery(file, text string) ([]Device, error) {
 		line = strings.Join(strings.Fields(line), " ")
 		r := reports[len(reports)-1]
 		if m := queryName.FindStringSubmatch(line); m != nil {
+			if len(reports) == maxQueried && r.CC != 0 {
+				return fmt.Errorf("the file has more than the limit of %d devices", maxQueried)
+			}
 			if r.CC != 0 {
 				r = &Report{}
 				reports, firstLines = append(reports, r), append(firstLines, 0)

@@ -48,14 +48,15 @@ func TestDeviceFile(t *testing.T) {
 		t.Errorf("got %+v, %v", found, err)
 	}
 	for text, want := range map[string]string{
-		"cc = 8.7\nsm_cuont = 4":           "d.toml:2: sm_cuont: unknown key; did you mean sm_count?",
-		"cc = 8.7\nsm_count = 0":           "d.toml:2: sm_count: 0 is not from 1",
-		"\ncc = 8.4":                       "d.toml:2: cc: no GPU is sm_84",
-		"name = 'x'":                       "needs a compute capability",
-		"cc = 8.7\nversion = 2":            "d.toml:2: version: this launchfit reads version 1",
-		"cc = 8.7\nregs_per_block = 99999": "more than regs_per_sm",
-		"cc = 8.7\nbase = 'nano'":          "contradicts the base",
-		"cc = ":                            "d.toml:1:",
+		"cc = 8.7\nsm_cuont = 4":                "d.toml:2: sm_cuont: unknown key; did you mean sm_count?",
+		"cc = 8.7\nsm_count = 0":                "d.toml:2: sm_count: 0 is not from 1",
+		"\ncc = 8.4":                            "d.toml:2: cc: no GPU is sm_84",
+		"name = 'x'":                            "needs a compute capability",
+		"cc = 8.7\nversion = 2":                 "d.toml:2: version: this launchfit reads version 1",
+		"cc = 8.7\nregs_per_block = 99999":      "more than regs_per_sm",
+		"cc = 8.7\nbase = 'nano'":               "contradicts the base",
+		strings.Repeat(pastedQuery, maxQueried): "limit of 256 devices",
+		"cc = ":                                 "d.toml:1:",
 	} {
 		if _, err := Parse("d.toml", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v; want %q", text, err, want)

@@ -19,11 +19,8 @@ import (
 // HiddenBounds is the assumption of every kernel that is read from text.
 const HiddenBounds = "A log does not show launch bounds, nor always a device link to come, so kernels are taken to have neither; pass the binary, or set launch_bounds in a rule."
 
-// MaxKernels is the most kernels, counted once per architecture, that one log may report.
-const MaxKernels = 1 << 20
-
-// maxImages bounds cuobjdump's sections, and maxJobs the distinct prefixes of MSBuild or docker.
-const maxImages, maxJobs = 500_000, 100_000
+// maxJobs bounds the distinct prefixes of MSBuild or docker.
+const maxJobs = 100_000
 
 var (
 	textAssumptions = []string{HiddenBounds}
@@ -51,13 +48,14 @@ type reader struct {
 // Read parses a log. Lines that are not the tools' resource usage go to other, which may be nil,
 // with the toolkit that the log has named so far.
 func Read(file string, r io.Reader, other func(number int, line string, toolkit devices.Version)) (*Log, error) {
-	log := reader{file: file, compiler: newCompilerOutput()}
+	var tally code.Tally
+	log := reader{file: file, compiler: newCompilerOutput(&tally), dump: dumpOutput{tally: &tally}}
 	err := textfile.Lines(file, r, func(number int, line string) error {
-		if len(log.compiler.records)+log.dump.kernels > MaxKernels {
-			return fmt.Errorf("the log has more than the limit of %d kernels; pass the binary instead", MaxKernels)
+		if err := tally.Err(); err != nil {
+			return fmt.Errorf("%w; pass the binary instead", err)
 		}
-		if len(log.dump.sections) > maxImages || len(log.compiler.streams) > maxJobs {
-			return fmt.Errorf("the log has more than the limit of %d images or %d jobs; pass the binary instead", maxImages, maxJobs)
+		if len(log.dump.sections) > code.MaxImages || len(log.compiler.streams) > maxJobs {
+			return fmt.Errorf("the log has more than the limit of %d images or %d jobs; pass the binary instead", code.MaxImages, maxJobs)
 		}
 		if read, err := log.compiler.readLine(line); read || err != nil {
 			log.wraps.start(line)

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
 // compilerOutput collects what ptxas and the device linkers print.
 type compilerOutput struct {
+	tally   *code.Tally
 	records []*record
 	streams map[streamKey]*stream
 	// separateAt is the number of records before the last sign of separate compilation, or -1.
@@ -20,8 +22,8 @@ type compilerOutput struct {
 	targets      map[string]devices.Target
 }
 
-func newCompilerOutput() compilerOutput {
-	return compilerOutput{separateAt: -1, streams: map[streamKey]*stream{}, unknownStack: map[string]bool{}, targets: map[string]devices.Target{}}
+func newCompilerOutput(tally *code.Tally) compilerOutput {
+	return compilerOutput{tally: tally, separateAt: -1, streams: map[streamKey]*stream{}, unknownStack: map[string]bool{}, targets: map[string]devices.Target{}}
 }
 
 // A record is one report of a kernel.
@@ -113,6 +115,7 @@ func (c *compilerOutput) add(symbol string, target devices.Target, linked bool) 
 		c.noteSeparate()
 	}
 	c.records = append(c.records, r)
+	c.tally.Add(symbol)
 	return r
 }
 

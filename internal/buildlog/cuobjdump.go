@@ -13,7 +13,7 @@ import (
 // dumpOutput collects what cuobjdump prints.
 type dumpOutput struct {
 	sections []*section
-	kernels  int
+	tally    *code.Tally
 	member   string
 	// function is the name on the line before the figures.
 	function string
@@ -147,7 +147,7 @@ func (d *dumpOutput) readFigures(line string) error {
 		k.Stage = occupancy.Garbled
 	}
 	s.Kernels, s.Unlisted = append(s.Kernels, k), false
-	d.kernels++
+	d.tally.Add(name)
 	return nil
 }
 

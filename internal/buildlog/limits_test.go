@@ -2,8 +2,11 @@ package buildlog
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+
+	"github.com/launchfit/launchfit/internal/code"
 )
 
 func TestTooManyJobs(t *testing.T) {
@@ -12,6 +15,18 @@ func TestTooManyJobs(t *testing.T) {
 		fmt.Fprintf(&text, "#%d Function properties for f\n", job)
 	}
 	if _, err := Read("log", strings.NewReader(text.String()), nil); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSymbolsAreBounded(t *testing.T) {
+	const size = 8 << 20
+	line := "ptxas info : Compiling entry function '" + strings.Repeat("k", size) + "' for 'sm_53'\n"
+	var lines []io.Reader
+	for range code.MaxSymbolBytes/size + 2 {
+		lines = append(lines, strings.NewReader(line))
+	}
+	if _, err := Read("log", io.MultiReader(lines...), nil); err == nil || !strings.Contains(err.Error(), "symbols are over the limit") {
 		t.Errorf("got %v", err)
 	}
 }

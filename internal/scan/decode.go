@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -86,8 +87,11 @@ func (s *scanner) decodePending() error {
 		t.module.Images[t.index] = image
 		mu.Lock()
 		defer mu.Unlock()
-		if s.kernels += len(image.Kernels); s.kernels > MaxKernels {
-			return fmt.Errorf("%s: the input has more than the limit of %d kernels; name devices with -d to read fewer", t.module.Source, MaxKernels)
+		for _, k := range image.Kernels {
+			s.kernels.Add(k.Symbol)
+		}
+		if err := s.kernels.Err(); err != nil {
+			return fmt.Errorf("%s: %w; name devices with -d to read fewer", t.module.Source, err)
 		}
 		return nil
 	})
@@ -214,6 +218,10 @@ func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {
 	text, err := content.ReadAll(nil)
 	if err != nil {
 		return code.Image{}, err
+	}
+	// Parse holds every kernel before any is counted. Smaller text has no room for too many.
+	if entry := []byte(".entry "); len(text) > code.MaxKernels*len(entry) && bytes.Count(text, entry) > code.MaxKernels {
+		return code.Image{}, fmt.Errorf("%s: %w", content.Name, code.ErrTooManyKernels)
 	}
 	m, err := ptx.Parse(text)
 	if err != nil {

@@ -20,12 +20,8 @@ import (
 	"github.com/launchfit/launchfit/internal/textfile"
 )
 
-// Limits on one input. Real libraries stay far below them.
-const (
-	MaxNesting = 4
-	MaxImages  = 500_000
-	MaxKernels = 1 << 20
-)
+// maxNesting is how deep archives may lie within archives.
+const maxNesting = 4
 
 // Options say which images to decompress. The zero Options take all.
 type Options struct {
@@ -49,10 +45,11 @@ type scanner struct {
 	Options
 	Result
 	// dir is where a thin archive's members are, or "" inside another archive.
-	dir             string
-	pending         []*unit
-	images, kernels int
-	unpacked        uint64
+	dir      string
+	pending  []*unit
+	images   int
+	kernels  code.Tally
+	unpacked uint64
 }
 
 // Recognises reports whether Read takes a file that starts with head.
@@ -80,8 +77,8 @@ func (s *scanner) walk(b blob.Blob, depth int) error {
 	switch {
 	case err != nil:
 		return err
-	case depth > MaxNesting && Recognises(head):
-		return b.Errorf(0, "archives nest deeper than the limit of %d", MaxNesting)
+	case depth > maxNesting && Recognises(head):
+		return b.Errorf(0, "archives nest deeper than the limit of %d", maxNesting)
 	case cubin.Is(head), ptx.Is(head):
 		return s.addUnit(&unit{standalone: &b, module: code.Module{Source: b.Name, Standalone: true, Images: make([]code.Image, 1)}})
 	case elffile.Is(head):
@@ -207,8 +204,8 @@ func (s *scanner) walkContainers(b blob.Blob, like code.Module) error {
 }
 
 func (s *scanner) addUnit(u *unit) error {
-	if s.images += len(u.module.Images); s.images > MaxImages {
-		return fmt.Errorf("%s: the input has more than the limit of %d images", u.module.Source, MaxImages)
+	if s.images += len(u.module.Images); s.images > code.MaxImages {
+		return fmt.Errorf("%s: the input has more than the limit of %d images", u.module.Source, code.MaxImages)
 	}
 	s.pending = append(s.pending, u)
 	return nil

@@ -69,8 +69,29 @@ func Read(paths []string, opts Options) (*Program, error) {
 	for _, err := range nothing {
 		p.warnings = append(p.warnings, err.Error())
 	}
+	if err := p.checkSize(); err != nil {
+		return nil, err
+	}
 	p.settle()
 	return p, nil
+}
+
+// Limits on the different kernels of all inputs together. Each gets names, picks and generated text,
+// and this many fit in a gigabyte.
+const maxDistinct, maxDistinctBytes = 250_000, 64 << 20
+
+func (p *Program) checkSize() error {
+	seen, size := map[string]bool{}, 0
+	for k := range p.kernels() {
+		if !seen[k.Symbol] {
+			seen[k.Symbol], size = true, size+len(k.Symbol)
+		}
+		if len(seen) > maxDistinct || size > maxDistinctBytes {
+			return fmt.Errorf("%s: the inputs have more than the limit of %d different kernels, or %d MiB of their symbols; pass fewer files at a time",
+				k.Source, maxDistinct, maxDistinctBytes>>20)
+		}
+	}
+	return nil
 }
 
 func (p *Program) add(part *Program) {
