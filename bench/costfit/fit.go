@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"reflect"
 	"slices"
 
+	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
@@ -20,11 +22,12 @@ const constantsFile = "internal/cost/constants.toml"
 
 // prior is where the fit starts, and what it is drawn back to: figures that the hardware suggests.
 var prior = cost.Constants{
-	BlockStart: 0.6, BlockAtomic: 0.8, Issue: 1, WarpStart: 8, BlockWork: 1, StagedByte: 1,
+	BlockStart: 0.6, BlockAtomic: 0.5, Issue: 1, WarpStart: 8, BlockWork: 1, StagedByte: 1,
 	Line: 1, Sector: 0.7, Store: 1, Halo: 2, BaseLatency: 400, InstructionLatency: 4, RoundTrip: 400,
 	Refill: 0.25, BarrierRefill: 0.15, DivergentRefill: 0.2,
-	Tiny: 0.05, Huge: 0.1, UnevenWarps: 0.01, Spread: 0.05, ShortRows: 0.02, Narrow: 0.1,
-	GuessInstructions: 30, GuessLoads: 4, GuessBlockWork: 8, GuessHalo: 0.02, GuessColumns: 0.02,
+	Tiny: 0.05, Huge: 0.1, UnevenWarps: 0.01, Spread: 0.05, Narrow: 0.1,
+	Reuse: 0.1, WideRecords: 0.5, ShortRows: 0.04, OneRow: 0.05,
+	GuessInstructions: 30, GuessLoads: 4, GuessBlockWork: 8, GuessRows: 0.04, GuessHalo: 0.02, GuessColumns: 0.02,
 }
 
 // A sample is one kernel's timed launches.
@@ -41,7 +44,7 @@ func (s *suite) samples() (all []sample) {
 		withPTX := sample{kernel: t.Kernel, problem: t.Subject.Problem}
 		for i := range t.Launches {
 			l := &t.Launches[i]
-			if slowdown := s.slowdown(t.Subject.Rule, l.Block); !math.IsNaN(slowdown) {
+			if slowdown := s.slowdown(t.Subject.Rule, l.Block); !math.IsNaN(slowdown) && isRanked(l.Block, t.Subject.Problem) {
 				resident := occupancy.Evaluate(&s.device, t.Kernel, l).BlocksPerSM
 				withPTX.launches = append(withPTX.launches, cost.Launch{Launch: l, Tile: l.Block, BlocksPerSM: resident, Strides: t.Grid != tuner.Cover})
 				withPTX.regrets = append(withPTX.regrets, math.Log(slowdown))
@@ -53,6 +56,11 @@ func (s *suite) samples() (all []sample) {
 		all = append(all, withPTX, fromLog)
 	}
 	return all
+}
+
+// isRanked reports whether the tuner considers a block: on several axes, only powers of two.
+func isRanked(block, problem occupancy.Dim3) bool {
+	return problem[1] <= 1 || bits.OnesCount64(uint64(block.Size())) == 1
 }
 
 // constantsAt scales each constant of the prior by the exponential of an offset, which keeps it positive.
@@ -92,22 +100,30 @@ func (s *suite) loss(samples []sample, c *cost.Constants) (total float64) {
 	return total / float64(len(samples))
 }
 
-func fit(s *suite) error {
+// minimise returns the constants with the least loss on the samples.
+func (s *suite) minimise(samples []sample) (*cost.Constants, error) {
 	const pull = 0.0004 // Towards the prior, against fitting the suite's accidents.
-	samples, fields := s.samples(), reflect.TypeFor[cost.Constants]()
 	problem := optimize.Problem{Func: func(x []float64) float64 { return s.loss(samples, constantsAt(x)) + pull*floats.Dot(x, x) }}
-	result := &optimize.Result{Location: optimize.Location{X: make([]float64, fields.NumField())}}
-	// The simplex collapses long before it is done in this many dimensions, so it is started again.
-	for _, size := range []float64{1, -0.7, 0.4} {
-		var err error
-		if result, err = optimize.Minimize(problem, result.X, &optimize.Settings{FuncEvaluations: 3000}, &optimize.NelderMead{SimplexSize: size}); err != nil {
-			return err
-		}
+	problem.Grad = func(grad, x []float64) { fd.Gradient(grad, problem.Func, x, &fd.Settings{Step: 1e-4}) }
+	start := make([]float64, reflect.TypeFor[cost.Constants]().NumField())
+	result, err := optimize.Minimize(problem, start, &optimize.Settings{MajorIterations: 40}, &optimize.BFGS{Linesearcher: &optimize.Backtracking{}})
+	// The loss has corners, and one of them may end the search early.
+	if result == nil {
+		return nil, err
+	}
+	return constantsAt(result.X), nil
+}
+
+func fit(s *suite) error {
+	samples := s.samples()
+	c, err := s.minimise(samples)
+	if err != nil {
+		return err
 	}
 	text := []byte("# Written by `go run ./bench/costfit -fit`. constants.go says what each one means.\n")
-	for field, value := range reflect.ValueOf(*constantsAt(result.X)).Fields() {
+	for field, value := range reflect.ValueOf(*c).Fields() {
 		text = fmt.Appendf(text, "%s = %.3g\n", field.Name, value.Float())
 	}
-	fmt.Printf("loss %.4f; wrote %s\n", result.F, constantsFile)
+	fmt.Printf("loss %.4f; wrote %s\n", s.loss(samples, c), constantsFile)
 	return atomicfile.Write(constantsFile, text)
 }

@@ -24,9 +24,9 @@ type Constants struct {
 	// These are the shares of a block's time for which its room is idle.
 	Refill, BarrierRefill, DivergentRefill float64
 	// These are the shares of the time that shapeFactor adds.
-	Tiny, Huge, UnevenWarps, Spread, ShortRows, Narrow float64
+	Tiny, Huge, UnevenWarps, Spread, Narrow, Reuse, WideRecords, ShortRows, OneRow float64
 	// These describe a kernel with no PTX.
-	GuessInstructions, GuessLoads, GuessBlockWork, GuessHalo, GuessColumns float64
+	GuessInstructions, GuessLoads, GuessBlockWork, GuessRows, GuessHalo, GuessColumns float64
 }
 
 //go:embed constants.toml

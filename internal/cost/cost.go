@@ -6,7 +6,6 @@ package cost
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/behavior"
@@ -38,6 +37,7 @@ type Model struct {
 	slowerStart    float64 // How much longer than the measured GPU this one takes to start a block.
 	staticSmem     float64
 	synchronises   bool
+	traits         traits
 	problem        [3]float64
 	guessed        behavior.Profile
 	accesses       [2]behavior.Access
@@ -73,6 +73,7 @@ func (m *Model) Init(c *Constants, d *devices.Device, k *occupancy.Kernel, probl
 	} else {
 		m.synchronises = m.profile.Barriers > 0
 	}
+	m.traits = traitsOf(m.profile)
 }
 
 // guess describes a kernel that only its figures are known of: row-major, with work that grows with its registers.
@@ -178,34 +179,3 @@ func (m *Model) coverage(l Launch, block, warp [3]float64) (tiles, filled, perTh
 	return tiles, filled, perThread
 }
 
-// unsafeSize is no cost but a caution: the usual tree reduction is right only at a power of two, and
-// its author may never have noticed.
-const unsafeSize = 3
-
-// shapeFactor holds the small preferences that decide among otherwise equal blocks.
-func (m *Model) shapeFactor(block, warp [3]float64, warps float64) float64 {
-	c := m.c
-	// The terms are rough, so a block far from the middle has to earn its place.
-	factor := 1 + c.Tiny/warps + c.Huge*warps/32
-	if warps > 4 && int(warps)%4 != 0 {
-		factor += c.UnevenWarps // The four schedulers do not get equal shares.
-	}
-	if threads := uint(block[0] * block[1] * block[2]); m.synchronises && bits.OnesCount(threads) != 1 {
-		factor += unsafeSize
-	}
-	if m.profile.Divergent {
-		// Threads that are close in the problem tend to run equally long.
-		factor += c.Spread * (warp[0] + warp[1] + warp[2]) / devices.WarpSize
-	}
-	if axis, ok := m.contiguousAxis(); ok && m.problem[1] > 1 {
-		factor += c.ShortRows * devices.WarpSize / block[axis] // Memory serves long runs best.
-	}
-	if m.profile.Barriers > 0 {
-		factor += c.Narrow * (devices.WarpSize/warp[0] - 1) // Rows of a tile collide in the banks.
-	}
-	if m.profile == &m.guessed && m.problem[1] > 1 {
-		// The kernel may have a halo, or run down the columns, and a squarer block loses less to both.
-		factor += c.GuessHalo/block[1] + c.GuessColumns*block[0]/(block[1]*block[2])/devices.WarpSize
-	}
-	return factor
-}

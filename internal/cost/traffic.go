@@ -2,7 +2,6 @@ package cost
 
 import (
 	"math"
-	"slices"
 
 	"github.com/launchfit/launchfit/internal/behavior"
 )
@@ -17,7 +16,11 @@ func (m *Model) traffic(block, warp [3]float64, warps float64) (lines, sectors f
 		lines += a.Count * touched(a, warp, lineSize)
 		if a.Store {
 			// Stores go through at once, so only what one warp writes together is combined.
-			sectors += m.c.Store * a.Count * warps * touched(a, warp, sectorSize)
+			stores := a.Count
+			if size := recordSize(a); size > 0 && size <= widestCombined {
+				stores *= a.Bytes / size
+			}
+			sectors += m.c.Store * stores * warps * touched(a, warp, sectorSize)
 			continue
 		}
 		// Loads from several places are mostly a stencil's, which share all but the block's rim.
@@ -49,13 +52,13 @@ func touched(a *behavior.Access, box [3]float64, unit float64) float64 {
 	return min((rows+slant)*min(math.Ceil(span/unit), places), box[0]*box[1]*box[2])
 }
 
-// contiguousAxis returns the axis along which the accesses run, unless they run along several.
-func (m *Model) contiguousAxis() (axis int, ok bool) {
-	found := 0
-	for candidate := range m.problem {
-		if slices.ContainsFunc(m.profile.Accesses, func(a behavior.Access) bool { return a.Step[candidate] > 0 }) {
-			axis, found = candidate, found+1
-		}
+// widestCombined is the bytes of the widest struct whose fields' stores are combined at any block size.
+const widestCombined = 24
+
+// recordSize returns the size of the struct whose fields an access goes through, or 0 if it does not.
+func recordSize(a *behavior.Access) float64 {
+	if size := a.Step[0]; size > a.Bytes && size <= a.Sites*a.Bytes {
+		return size
 	}
-	return axis, found == 1
+	return 0
 }

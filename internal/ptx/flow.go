@@ -136,7 +136,7 @@ func (w *flow) compute(in *instruction, kept *value) value {
 
 func (w *flow) arithmetic(in *instruction) value {
 	a, b := w.operand(in, 1), w.operand(in, 2)
-	isFloat := strings.HasSuffix(in.opcode, ".f32") || strings.HasSuffix(in.opcode, ".f64")
+	isFloat := in.isFloat()
 	switch in.op {
 	case "mov", "cvt", "cvta", "abs", "not":
 		return a

@@ -15,6 +15,10 @@ type instruction struct {
 // has reports whether the opcode has a modifier such as ".global".
 func (in *instruction) has(modifier string) bool { return strings.Contains(in.opcode, modifier) }
 
+func (in *instruction) isFloat() bool {
+	return strings.HasSuffix(in.opcode, ".f32") || strings.HasSuffix(in.opcode, ".f64")
+}
+
 // parseBody returns a function's instructions, and the one that each label stands before.
 func parseBody(body []byte) (code []instruction, labels map[string]int) {
 	labels = map[string]int{}

@@ -119,7 +119,9 @@ func (r *reading) countGlobal(in *instruction, address *value, w weight, alone b
 	isAtomic, cooperates := in.op == "atom" || in.op == "red", len(r.shared)+int(r.Barriers) > 0
 	switch {
 	case isAtomic && w.pinned != 0:
-		r.BlockAtomics += w.times
+		if r.BlockAtomics += w.times; in.isFloat() {
+			r.BlockAtomics += w.times // It holds its address about twice as long.
+		}
 		for axis := range r.AtomicsAlong {
 			r.AtomicsAlong[axis] = r.AtomicsAlong[axis] || !r.IgnoresAxis[axis] && w.pinned&(threadX<<axis) == 0
 		}

@@ -46,3 +46,12 @@ extern "C" __global__ void scatter_add(float* totals, const int* targets, const 
     int i = global_x();
     if (i < n) atomicAdd(&totals[targets[i]], values[i]);
 }
+
+// Scales packed three-component vectors to unit length, field by field.
+extern "C" __global__ void normalise_vectors(float3* out, const float3* in, int n) {
+    int i = global_x();
+    if (i >= n) return;
+    float3 v = in[i];
+    float scale = rsqrtf(v.x * v.x + v.y * v.y + v.z * v.z + 1e-12f);
+    out[i] = make_float3(v.x * scale, v.y * scale, v.z * scale);
+}

@@ -1,0 +1,88 @@
+package cost
+
+import (
+	"math/bits"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/behavior"
+)
+
+// traits are what a kernel's accesses have in common.
+type traits struct {
+	// runsAlong is the one axis along which they run, or -1.
+	runsAlong int
+	// rereads says that a thread loads several times from one array, so that neighbours likely share lines.
+	rereads bool
+	// writesWideRecords says that it stores a wide struct field by field.
+	writesWideRecords bool
+}
+
+func traitsOf(p *behavior.Profile) traits {
+	var t traits
+	var axes uint
+	for i := range p.Accesses {
+		a := &p.Accesses[i]
+		t.rereads = t.rereads || !a.Store && a.Count > 1
+		t.writesWideRecords = t.writesWideRecords || a.Store && recordSize(a) > widestCombined
+		for axis, step := range a.Step {
+			if step > 0 {
+				axes |= 1 << axis
+			}
+		}
+	}
+	if t.runsAlong = -1; bits.OnesCount(axes) == 1 {
+		t.runsAlong = bits.TrailingZeros(axes)
+	}
+	return t
+}
+
+// unsafeSize is no cost but a caution: the usual tree reduction is right only at a power of two, and
+// its author may never have noticed.
+const unsafeSize = 3
+
+// shapeFactor holds the preferences that decide among otherwise equal blocks.
+func (m *Model) shapeFactor(block, warp [3]float64, warps float64) float64 {
+	c, p := m.c, m.profile
+	threads := block[0] * block[1] * block[2]
+	// The terms are rough, so a block far from the middle has to earn its place.
+	factor := 1 + c.Tiny/warps + c.Huge*warps/32
+	if warps > 4 && int(warps)%4 != 0 {
+		factor += c.UnevenWarps // The four schedulers do not get equal shares.
+	}
+	if m.synchronises && bits.OnesCount(uint(threads)) != 1 {
+		factor += unsafeSize
+	}
+	if p.Divergent {
+		// Threads that are close in the problem tend to run equally long.
+		factor += c.Spread * (warp[0] + warp[1] + warp[2]) / devices.WarpSize
+	}
+	if p.Barriers > 0 {
+		factor += c.Narrow * (devices.WarpSize/warp[0] - 1) // Rows of a tile collide in the banks.
+	}
+	if m.traits.rereads && p != &m.guessed {
+		factor += c.Reuse / warps // Neighbouring blocks go to other SMs, and so to other caches.
+	}
+	if m.traits.writesWideRecords {
+		factor += c.WideRecords * (1 - 1/warps) // Their fields are combined only while few warps write.
+	}
+	if m.problem[1] > 1 {
+		factor += m.aspect(block, threads)
+	}
+	return factor
+}
+
+// aspect weighs long rows against compact tiles, for a problem with several axes.
+func (m *Model) aspect(block [3]float64, threads float64) (share float64) {
+	c, p := m.c, m.profile
+	if p == &m.guessed {
+		// The kernel may have a halo, or run down the columns, and a squarer block loses less to both.
+		return c.GuessRows*devices.WarpSize/block[0] + c.GuessHalo/block[1] + c.GuessColumns*block[0]/(block[1]*block[2])/devices.WarpSize
+	}
+	if m.traits.runsAlong >= 0 && p.Barriers == 0 {
+		share += c.ShortRows * devices.WarpSize / block[m.traits.runsAlong] // Memory serves long runs best.
+	}
+	if m.traits.rereads || p.Divergent {
+		share += c.OneRow * max(block[0], block[1], block[2]) / threads
+	}
+	return share
+}
