@@ -78,7 +78,7 @@ func Read(paths []string, opts Options) (*Program, error) {
 
 // Limits on the different kernels of all inputs together. Each gets names, picks and generated text,
 // and this many fit in a gigabyte.
-const maxDistinct, maxDistinctBytes = 250_000, 64 << 20
+const maxDistinct, maxDistinctBytes = 200_000, 64 << 20
 
 func (p *Program) checkSize() error {
 	seen, size := map[string]bool{}, 0
