@@ -21,7 +21,6 @@ type File struct {
 	Is64       bool
 	ABIVersion int
 	Type       elf.Type
-	Machine    elf.Machine
 	Version    uint32
 	Flags      uint32
 	Sections   []Section
@@ -53,7 +52,7 @@ func Open(b blob.Blob) (*File, error) {
 	if h[elf.EI_DATA] == byte(elf.ELFDATA2MSB) {
 		return f, nil
 	}
-	f.Type, f.Machine, f.Version = elf.Type(le.Uint16(h[16:])), elf.Machine(le.Uint16(h[18:])), le.Uint32(h[20:])
+	f.Type, f.Version = elf.Type(le.Uint16(h[16:])), le.Uint32(h[20:])
 	table, rest, entrySize := uint64(le.Uint32(h[32:])), h[36:], uint64(40)
 	if f.Is64 {
 		table, rest, entrySize = le.Uint64(h[40:]), h[48:], 64

@@ -17,8 +17,8 @@ import (
 	"github.com/launchfit/launchfit/internal/words"
 )
 
-// MaxLength is the longest expression, in bytes.
-const MaxLength = 4096
+// maxLength is the longest expression, in bytes.
+const maxLength = 4096
 
 // An Expr is a compiled expression.
 type Expr struct {
@@ -49,8 +49,8 @@ func (e *Expr) Uses(variable string) bool { return slices.Contains(e.uses, varia
 func (e *Expr) String() string { return e.source }
 
 func compile(source string, variables []string, condition bool) (*Expr, error) {
-	if len(source) > MaxLength {
-		return nil, fmt.Errorf("the expression is longer than the limit of %d bytes", MaxLength)
+	if len(source) > maxLength {
+		return nil, fmt.Errorf("the expression is longer than the limit of %d bytes", maxLength)
 	}
 	c := compiler{variables: variables}
 	// Go's parser would end the expression at a line break.

@@ -15,8 +15,8 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// MaxLaunches is the most launches that a list may hold, once a profile's repeats are folded.
-const MaxLaunches = 250_000
+// maxLaunches is the most launches that a list may hold, once a profile's repeats are folded.
+const maxLaunches = 250_000
 
 // maxName and maxNames bound one kernel's name and all of a list's, in bytes.
 const maxName, maxNames = 1 << 20, 128 << 20
@@ -123,8 +123,8 @@ func (l *list) readTable(file string, r io.Reader) error {
 }
 
 func (l *list) add(e Entry) error {
-	if len(l.entries) == MaxLaunches {
-		return fmt.Errorf("the list has more than the limit of %d launches", MaxLaunches)
+	if len(l.entries) == maxLaunches {
+		return fmt.Errorf("the list has more than the limit of %d launches", maxLaunches)
 	}
 	if l.names += len(e.Kernel); len(e.Kernel) > maxName || l.names > maxNames {
 		return fmt.Errorf("the kernels' names are over the limit of %d MiB each, or %d MiB in all", maxName>>20, maxNames>>20)

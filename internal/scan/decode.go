@@ -69,8 +69,8 @@ func (s *scanner) decodePending() error {
 	for _, u := range s.pending {
 		for _, index := range s.wanted(u) {
 			t := task{u, index}
-			if tasks, total = append(tasks, t), total+min(t.size(), fatbin.MaxImageSize); total > MaxUnpackedSize {
-				return fmt.Errorf("%s: the images unpack to more than the limit of %d GiB; name devices with -d to read fewer", u.module.Source, MaxUnpackedSize>>30)
+			if tasks, total = append(tasks, t), total+min(t.size(), fatbin.MaxImageSize); total > maxUnpackedSize {
+				return fmt.Errorf("%s: the images unpack to more than the limit of %d GiB; name devices with -d to read fewer", u.module.Source, maxUnpackedSize>>30)
 			}
 		}
 	}

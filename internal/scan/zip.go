@@ -16,10 +16,10 @@ import (
 
 // Limits on what a wheel, or a pipe, may unpack to. Members pass through a temporary file.
 const (
-	MaxMemberSize   = 8 << 30
-	MaxUnpackedSize = 32 << 30
-	// MaxZipRatio is how many times its packed size a member over 64 MiB may be. Libraries stay below 10.
-	MaxZipRatio = 100
+	maxMemberSize   = 8 << 30
+	maxUnpackedSize = 32 << 30
+	// maxZipRatio is how many times its packed size a member over 64 MiB may be. Libraries stay below 10.
+	maxZipRatio = 100
 )
 
 func isZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
@@ -53,9 +53,9 @@ func (s *scanner) readZipMember(name string, f *zip.File, depth int) error {
 		return nil
 	}
 	size := f.UncompressedSize64
-	if s.unpacked += size; size > MaxMemberSize || s.unpacked > MaxUnpackedSize || size > 64<<20 && size/MaxZipRatio > f.CompressedSize64 {
+	if s.unpacked += size; size > maxMemberSize || s.unpacked > maxUnpackedSize || size > 64<<20 && size/maxZipRatio > f.CompressedSize64 {
 		return fmt.Errorf("%s: offset 0x0: the member claims to unpack from %d to %d bytes, which is over the limit (%d times, %d GiB a member, %d GiB in all)",
-			name, f.CompressedSize64, size, MaxZipRatio, MaxMemberSize>>30, MaxUnpackedSize>>30)
+			name, f.CompressedSize64, size, maxZipRatio, maxMemberSize>>30, maxUnpackedSize>>30)
 	}
 	return Spool(name, content, func(member blob.Blob) error { return s.readWhole(member, depth+1) })
 }
@@ -80,9 +80,9 @@ func Spool(name string, r io.Reader, use func(blob.Blob) error) error {
 		defer func() { _ = os.Remove(f.Name()) }()
 	}
 	defer f.Close()
-	size, err := io.Copy(f, io.LimitReader(io.MultiReader(&start, r), MaxMemberSize+1))
-	if size > MaxMemberSize {
-		err = fmt.Errorf("the stream is over the limit of %d GiB", MaxMemberSize>>30)
+	size, err := io.Copy(f, io.LimitReader(io.MultiReader(&start, r), maxMemberSize+1))
+	if size > maxMemberSize {
+		err = fmt.Errorf("the stream is over the limit of %d GiB", maxMemberSize>>30)
 	}
 	if err != nil {
 		return failed(size, err)

@@ -55,9 +55,9 @@ func (x *Index) Add(symbol, name string) {
 	}
 }
 
-// Find returns the symbols that a name means, by the most exact spelling that fits any. The name
+// find returns the symbols that a name means, by the most exact spelling that fits any. The name
 // may be a symbol or a C++ name, with or without parameters, template arguments and namespaces.
-func (x *Index) Find(name string) []string {
+func (x *Index) find(name string) []string {
 	name = strings.TrimSpace(name)
 	if signature := Signature(name); signature != name {
 		if exact := x.keys[0][name]; exact != nil {
@@ -77,14 +77,14 @@ func (x *Index) Find(name string) []string {
 	return slices.Sorted(slices.Values(x.keys[4][plain]))
 }
 
-// Match is Find for a pattern in which * stands for any text. A pattern leaves out Thrust's and
+// Match is find for a pattern in which * stands for any text. A pattern leaves out Thrust's and
 // CUB's kernels, unless it matches nothing else.
 func (x *Index) Match(pattern string) []string {
 	if !strings.Contains(pattern, "*") {
-		return x.Find(pattern)
+		return x.find(pattern)
 	}
 	// Among parameters and template arguments, a star may be a pointer's.
-	if exact := x.Find(pattern); len(exact) > 0 {
+	if exact := x.find(pattern); len(exact) > 0 {
 		return exact
 	}
 	parts := strings.Split(key(pattern), "*")

@@ -20,8 +20,8 @@ import (
 const (
 	// MaxLine is the longest line that Lines accepts, in bytes.
 	MaxLine = 16 << 20
-	// MaxSize is the largest file that ReadFile accepts, in bytes.
-	MaxSize = 8 << 20
+	// maxSize is the largest file that ReadFile accepts, in bytes.
+	maxSize = 8 << 20
 
 	sniffSize = 512
 )
@@ -42,8 +42,8 @@ func Decode(r io.Reader) io.Reader {
 	return buffered
 }
 
-// ErrMixedEncodings is UTF-16 text to which a program has appended 8-bit text.
-var ErrMixedEncodings = errors.New("the file starts in UTF-16 and goes on in another encoding; write all of it with one shell, or pass its parts separately")
+// errMixedEncodings is UTF-16 text to which a program has appended 8-bit text.
+var errMixedEncodings = errors.New("the file starts in UTF-16 and goes on in another encoding; write all of it with one shell, or pass its parts separately")
 
 // wideOnly passes UTF-16 on, and fails at 8-bit text, which would decode to nonsense without an error.
 type wideOnly struct {
@@ -59,7 +59,7 @@ func (w *wideOnly) Read(p []byte) (int, error) {
 		if w.ascii++; b >= 0x7f || b < ' ' && b != '\n' && b != '\r' && b != '\t' {
 			w.ascii = 0
 		} else if w.ascii > longestRun && b == '\n' {
-			return 0, ErrMixedEncodings
+			return 0, errMixedEncodings
 		}
 	}
 	return n, err
@@ -178,12 +178,12 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 
 // Read returns the whole of a small text, with LF line ends and plain spaces.
 func Read(file string, r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(Decode(r), MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(Decode(r), maxSize+1))
 	if err != nil {
 		return "", FileError(file, err)
 	}
-	if len(data) > MaxSize {
-		return "", &Error{File: file, Err: fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)}
+	if len(data) > maxSize {
+		return "", &Error{File: file, Err: fmt.Errorf("the file is larger than the limit of %d MiB", maxSize>>20)}
 	}
 	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\n\uFEFF", "\n").Replace(string(data)), nil
 }

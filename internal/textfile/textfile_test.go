@@ -34,7 +34,7 @@ func TestSpellingsOfOneText(t *testing.T) {
 }
 
 func TestBytesAfterUTF16(t *testing.T) {
-	if _, err := linesOf(wide("title\r\n") + strings.Repeat("8-bit text\r\n", 10)); !errors.Is(err, ErrMixedEncodings) {
+	if _, err := linesOf(wide("title\r\n") + strings.Repeat("8-bit text\r\n", 10)); !errors.Is(err, errMixedEncodings) {
 		t.Errorf("got %v", err)
 	}
 }
