@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 )
 
@@ -33,6 +34,10 @@ var ErrLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", MaxL
 func Decode(r io.Reader) io.Reader {
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	head, _ := buffered.Peek(sniffSize) // A read error comes back at the next read.
+	// The mark of UTF-32 starts with that of UTF-16.
+	if bytes.HasPrefix(head, []byte{0xFF, 0xFE, 0, 0}) {
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder().Reader(buffered)
+	}
 	if order, ok := utf16Order(head); ok {
 		return transform.NewReader(&wideOnly{r: buffered}, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
 	}

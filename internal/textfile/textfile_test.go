@@ -44,3 +44,9 @@ func TestReadPastedText(t *testing.T) {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
+
+func TestUTF32(t *testing.T) {
+	if got, err := Read("f", strings.NewReader("\xff\xfe\x00\x00a\x00\x00\x00\n\x00\x00\x00")); got != "a\n" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
