@@ -107,6 +107,13 @@ block = [16, 16]
 	}
 }
 
+func TestALogBesideItsBinaryDoesNotHideThePTX(t *testing.T) {
+	_, picks := tuneFile(t, testenv.Path(t, "bench/suite/fitting/recorded"), "[kernel.add_column_major]\nproblem = [4000, 4000]", "h100")
+	if b := picks["add_column_major"].Block; b[1] < 8*b[0] {
+		t.Errorf("a kernel that runs down columns got %s", b)
+	}
+}
+
 func TestPicksDoNotDependOnNames(t *testing.T) {
 	const rule = "[kernel.k]\nproblem = [4000, 4000]\nmatch = "
 	renamed := strings.ReplaceAll(string(testenv.Read(t, testenv.Path(t, shapesPTX))), "free_column_major", "row_major_reduce")

@@ -31,7 +31,7 @@ func (s *site) estimate(sh *shape, launch *occupancy.Launch, r occupancy.Result)
 	blocks := r.BlocksPerSM
 	if s.model == nil {
 		s.model = new(cost.Model)
-		k := slices.MaxFunc(s.kernels, func(a, b *occupancy.Kernel) int { return cmp.Compare(a.Registers.Max, b.Registers.Max) })
+		k := s.mostDemanding()
 		s.model.Init(cost.Fitted(), s.device(), k, s.member.problem)
 		if k.Stage != occupancy.Final {
 			// Safety counts on the worst figures, and speed on likely ones.
@@ -43,6 +43,22 @@ func (s *site) estimate(sh *shape, launch *occupancy.Launch, r occupancy.Result)
 		blocks = max(blocks, occupancy.Evaluate(s.device(), s.likely, launch).BlocksPerSM)
 	}
 	return s.model.Estimate(cost.Launch{Launch: launch, Tile: sh.tile, BlocksPerSM: blocks, Strides: s.member.grid != Cover})
+}
+
+// mostDemanding returns the kernel with the most registers. A log may stand beside its binary, so a
+// twin whose PTX was read comes first.
+func (s *site) mostDemanding() *occupancy.Kernel {
+	most := s.kernels[0]
+	for _, k := range s.kernels[1:] {
+		if k.Symbol == most.Symbol && (k.Behavior == nil) != (most.Behavior == nil) {
+			if k.Behavior != nil {
+				most = k
+			}
+		} else if k.Registers.Max > most.Registers.Max {
+			most = k
+		}
+	}
+	return most
 }
 
 // score ranks a launch: the logarithm of its estimated time, so that sums over devices weigh each alike.
