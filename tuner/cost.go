@@ -42,7 +42,7 @@ func (s *site) estimate(sh *shape, launch *occupancy.Launch, r occupancy.Result)
 	if s.likely != nil {
 		blocks = max(blocks, occupancy.Evaluate(s.device(), s.likely, launch).BlocksPerSM)
 	}
-	return s.model.Estimate(cost.Launch{Launch: launch, Tile: sh.tile, BlocksPerSM: blocks, Strides: s.member.grid != Cover})
+	return s.model.Estimate(cost.Launch{Launch: launch, Tile: &sh.tile, BlocksPerSM: blocks, Strides: s.member.grid != Cover})
 }
 
 // mostDemanding returns the kernel with the most registers. A log may stand beside its binary, so a

@@ -129,12 +129,13 @@ func (s *search) rankMeasured(sites []*site) ([]ranked, error) {
 // measured is set, and otherwise by the model.
 func (s *search) launchable(candidates []candidate, sites []*site, measured bool) []ranked {
 	found := make([]ranked, 0, min(len(candidates), 128))
+	var launch occupancy.Launch
 next:
 	for _, c := range candidates {
 		total := 0.0
 		for _, at := range sites {
 			sh := s.shapeAt(c, at)
-			launch, result := at.launchOf(sh)
+			result := at.plan(sh, &launch)
 			if result.Verdict != occupancy.OK || slices.Contains(at.rejected, sh.block) {
 				continue next
 			}

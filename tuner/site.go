@@ -93,18 +93,24 @@ func sharingGroups(sites []site) [][]*site {
 }
 
 // launchOf returns the launch of a shape at the site, and the least favourable result among its kernels.
-func (s *site) launchOf(sh *shape) (occupancy.Launch, occupancy.Result) {
+func (s *site) launchOf(sh *shape) (launch occupancy.Launch, r occupancy.Result) {
+	r = s.plan(sh, &launch)
+	return launch, r
+}
+
+// plan is launchOf for the search's inner loop, which reuses one launch.
+func (s *site) plan(sh *shape, launch *occupancy.Launch) occupancy.Result {
 	m, d := s.member, s.device()
-	launch := occupancy.Launch{Block: sh.block, DynamicSmem: sh.dynamicSmem, SmemOptIn: m.smemOptIn, Cooperative: m.grid == Cooperative}
+	launch.Block, launch.DynamicSmem, launch.SmemOptIn, launch.Cooperative = sh.block, sh.dynamicSmem, m.smemOptIn, m.grid == Cooperative
 	launch.Grid = coveringGrid(m.problem, sh.tile, s.cluster)
 	if m.grid != Cover {
 		if m.rank == 0 {
 			launch.Grid[0] = devices.MaxGridX
 		}
-		capacity := int64(s.worst(&launch).BlocksPerSM * max(d.VisibleSMs(), 1))
+		capacity := int64(s.worst(launch).BlocksPerSM * max(d.VisibleSMs(), 1))
 		launch.Grid = residentGrid(launch.Grid, s.cluster, capacity)
 	}
-	return launch, s.worst(&launch)
+	return s.worst(launch)
 }
 
 func (s *site) worst(launch *occupancy.Launch) occupancy.Result {
