@@ -23,7 +23,8 @@ const constantsFile = "internal/cost/constants.toml"
 // prior is where the fit starts, and what it is drawn back to: figures that the hardware suggests.
 var prior = cost.Constants{
 	BlockStart: 0.6, BlockAtomic: 0.5, Issue: 1, WarpStart: 8, BlockWork: 1, StagedByte: 1,
-	Line: 1, Sector: 0.7, Store: 1, Halo: 2, BaseLatency: 400, InstructionLatency: 4, RoundTrip: 400,
+	Line: 1, Sector: 0.7, Store: 1, Halo: 2, Broadcast: 0.2,
+	BaseLatency: 400, InstructionLatency: 4, RoundTrip: 400, Contention: 0.3,
 	Refill: 0.25, BarrierRefill: 0.15, DivergentRefill: 0.2,
 	Tiny: 0.05, Huge: 0.1, UnevenWarps: 0.01, Spread: 0.05, Narrow: 0.1,
 	Reuse: 0.1, WideRecords: 0.5, ShortRows: 0.04, OneRow: 0.05,
@@ -46,7 +47,7 @@ func (s *suite) samples() (all []sample) {
 			l := &t.Launches[i]
 			if slowdown := s.slowdown(t.Subject.Rule, l.Block); !math.IsNaN(slowdown) && isRanked(l.Block, t.Subject.Problem) {
 				resident := occupancy.Evaluate(&s.device, t.Kernel, l).BlocksPerSM
-				withPTX.launches = append(withPTX.launches, cost.Launch{Launch: l, Tile: l.Block, BlocksPerSM: resident, Strides: t.Grid != tuner.Cover})
+				withPTX.launches = append(withPTX.launches, cost.Launch{Launch: l, Tile: new(tileOf(l, &t)), BlocksPerSM: resident, Strides: t.Grid != tuner.Cover})
 				withPTX.regrets = append(withPTX.regrets, math.Log(slowdown))
 			}
 		}
@@ -56,6 +57,17 @@ func (s *suite) samples() (all []sample) {
 		all = append(all, withPTX, fromLog)
 	}
 	return all
+}
+
+// tileOf recovers what one block covers from a launch's grid.
+func tileOf(l *occupancy.Launch, t *tuner.Trial) occupancy.Dim3 {
+	tile := l.Block
+	for axis, n := range t.Subject.Problem {
+		if blocks := l.Grid[axis]; t.Grid == tuner.Cover && blocks != (n+tile[axis]-1)/tile[axis] {
+			tile[axis] = (n + blocks - 1) / blocks
+		}
+	}
+	return tile
 }
 
 // isRanked reports whether the tuner considers a block: on several axes, only powers of two.

@@ -29,6 +29,8 @@ type Profile struct {
 // An Access is the loads, or the stores, that go to one array in one pattern.
 type Access struct {
 	Store bool
+	// PerBlock says that a block's threads share them out, as along a row, so that Count is the block's.
+	PerBlock bool
 	// Bytes is the width of each.
 	Bytes float64
 	// Count is how many a thread makes, Sites from how many places in the code.

@@ -18,9 +18,12 @@ type Constants struct {
 	BlockWork, StagedByte float64
 	// Line is the cycles to look up a cache line. Sector scales the time of a sector at the device's
 	// bandwidth, and Store that of a written one. Halo is a stencil's reach in threads.
-	Line, Sector, Store, Halo float64
+	// Broadcast is the share of a small array's sectors that counts.
+	Line, Sector, Store, Halo, Broadcast float64
 	// These are the cycles that a warp on its own takes: to start, for an instruction, and for a load.
 	BaseLatency, InstructionLatency, RoundTrip float64
+	// Contention is the share of an SM's compute time that also delays each warp.
+	Contention float64
 	// These are the shares of a block's time for which its room is idle.
 	Refill, BarrierRefill, DivergentRefill float64
 	// These are the shares of the time that shapeFactor adds.

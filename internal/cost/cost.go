@@ -73,19 +73,19 @@ func (m *Model) Init(c *Constants, d *devices.Device, k *occupancy.Kernel, probl
 	} else {
 		m.synchronises = m.profile.Barriers > 0
 	}
-	m.traits = traitsOf(m.profile)
+	m.traits = m.findTraits()
 }
 
 // guess describes a kernel that only its figures are known of: row-major, with work that grows with its registers.
 func (m *Model) guess(k *occupancy.Kernel) {
 	const plainRegisters = 16
-	size := float64(max(k.Registers.Min, plainRegisters)) / plainRegisters
+	size := float64(max(k.Registers.Min, plainRegisters/2)) / plainRegisters
 	if !k.Registers.Exact() && k.Registers.Min == 0 {
 		size = 1.5
 	}
 	load := behavior.Access{Bytes: 4, Count: m.c.GuessLoads * size, Sites: 1, Step: [3]float64{4}, Rows: [3]float64{0, 1, 1}}
 	m.accesses = [2]behavior.Access{load, {Store: true, Bytes: 4, Count: 1, Sites: 1, Step: load.Step, Rows: load.Rows}}
-	m.guessed = behavior.Profile{Instructions: m.c.GuessInstructions * size * size * size, RoundTrips: 1, Accesses: m.accesses[:]}
+	m.guessed = behavior.Profile{Instructions: m.c.GuessInstructions * size * size * size, RoundTrips: min(size, 1), Accesses: m.accesses[:]}
 	if k.Barriers.Min > 0 {
 		m.guessed.Barriers, m.guessed.BlockInstructions = 1, m.c.GuessBlockWork*m.staticSmem
 	}
@@ -95,7 +95,7 @@ func (m *Model) guess(k *occupancy.Kernel) {
 // A Launch is what an estimate depends on.
 type Launch struct {
 	*occupancy.Launch
-	Tile        occupancy.Dim3
+	Tile        *occupancy.Dim3
 	BlocksPerSM int
 	// Strides says that the grid is cut to what the GPU holds, and loops over the problem.
 	Strides bool
@@ -105,11 +105,10 @@ type Launch struct {
 func (m *Model) Estimate(l Launch) Terms {
 	const cycle = 1 / 1700.0 // Microseconds. Clocks differ little, and scale every term alike.
 	c, p := m.c, m.profile
-	block := [3]float64{float64(l.Block[0]), float64(l.Block[1]), float64(l.Block[2])}
-	threads := block[0] * block[1] * block[2]
-	warps, resident := math.Ceil(threads/devices.WarpSize), float64(max(l.BlocksPerSM, 1))
-	warp := warpShape(block)
-	tiles, filled, perThread := m.coverage(l, block, warp)
+	var b block
+	b.set(&l.Block)
+	threads, warps, resident := b.threads, b.warps, float64(max(l.BlocksPerSM, 1))
+	tiles, filled, perThread := m.coverage(l.Tile, &b)
 
 	// The busiest SM sets the time. Its last block matters less the more it has.
 	perSM, started := math.Ceil(tiles/m.sms), tiles
@@ -119,26 +118,26 @@ func (m *Model) Estimate(l Launch) Terms {
 	filled += (1 - filled) / perSM
 	warpsPerSM := perSM * warps * filled * perThread
 	blockWork := p.BlockInstructions*started/tiles + c.StagedByte*float64(l.DynamicSmem)
-	lines, sectors := m.traffic(block, warp, warps)
+	lines, sectors := m.traffic(&b)
 
 	atomics := p.BlockAtomics
 	for axis, each := range p.AtomicsAlong {
 		if each {
-			atomics *= block[axis] / warp[axis]
+			atomics *= b.size[axis] / b.warp[axis]
 		}
 	}
 
 	const schedulers = 4
 	t := Terms{
 		Start:   started * (c.BlockStart*m.slowerStart + c.BlockAtomic*atomics) / 1000,
-		Compute: c.Issue * (warpsPerSM*(p.Instructions+c.WarpStart) + perSM*c.BlockWork*blockWork/devices.WarpSize) / schedulers * cycle,
+		Compute: c.Issue * (warpsPerSM*p.Instructions + perSM*warps*c.WarpStart + perSM*c.BlockWork*blockWork/devices.WarpSize) / schedulers * cycle,
 		Cache:   c.Line * warpsPerSM * lines * cycle,
 		Memory:  c.Sector * perSM * m.sms * filled * perThread * sectors * 32 / m.bandwidth / 1000,
 		Refill:  1,
 	}
-	// A warp's own time is hidden only by the other warps that share its SM.
+	// A warp's own time is hidden only by the other warps that share its SM, which also slow it.
 	alone := c.BaseLatency + (c.InstructionLatency*p.Instructions+c.RoundTrip*p.RoundTrips)*perThread + c.InstructionLatency*blockWork/threads
-	t.Latency = max(perSM/resident, 1) * alone * cycle
+	t.Latency = max(perSM/resident, 1)*alone*cycle + c.Contention*t.Compute
 	if !l.Strides && perSM > resident {
 		// A block's room is free only when its slowest warp is done.
 		refill := c.Refill + c.BarrierRefill*min(p.Barriers, 1)
@@ -147,35 +146,47 @@ func (m *Model) Estimate(l Launch) Terms {
 		}
 		t.Refill += refill / resident
 	}
-	t.Shape = m.shapeFactor(block, warp, warps)
+	t.Shape = m.shapeFactor(&b)
 	return t
 }
 
-// warpShape returns how far one warp reaches along each axis.
-func warpShape(block [3]float64) (warp [3]float64) {
+// A block is the geometry that the terms share.
+type block struct {
+	// warp is how far one warp reaches along each axis.
+	size, warp     [3]float64
+	threads, warps float64
+}
+
+func (b *block) set(size *occupancy.Dim3) {
 	lanes := float64(devices.WarpSize)
-	for axis, n := range block {
-		warp[axis] = max(min(n, lanes), 1)
-		lanes /= warp[axis]
+	for axis, n := range size {
+		b.size[axis] = float64(n)
+		if b.warp[axis] = lanes; b.size[axis] < lanes {
+			b.warp[axis] = b.size[axis]
+		}
+		lanes /= b.warp[axis]
 	}
-	return warp
+	b.threads = b.size[0] * b.size[1] * b.size[2]
+	b.warps = math.Ceil(b.threads / devices.WarpSize)
 }
 
 // coverage returns the blocks that the problem needs, the share of their warps that have any work,
 // and the elements that each thread takes.
-func (m *Model) coverage(l Launch, block, warp [3]float64) (tiles, filled, perThread float64) {
+func (m *Model) coverage(covered *occupancy.Dim3, b *block) (tiles, filled, perThread float64) {
 	tiles, filled, perThread = 1, 1, 1
-	for axis, n := range m.problem {
-		tile := float64(l.Tile[axis])
-		each := tile / block[axis]
-		if perThread *= max(each, 1); n > 0 {
-			along, reach := math.Ceil(n/tile), warp[axis]*each
+	for axis, n := range &m.problem {
+		tile, each := float64(covered[axis]), 1.0
+		if tile != b.size[axis] {
+			each = tile / b.size[axis]
+			perThread *= max(each, 1)
+		}
+		if n > 0 {
+			along, reach := math.Ceil(n/tile), b.warp[axis]*each
 			tiles, filled = tiles*along, filled*min(math.Ceil(n/reach)*reach/(along*tile), 1)
 		}
 	}
 	if m.problem[0] == 0 {
-		tiles = usualThreadsPerSM * m.sms / (block[0] * block[1] * block[2])
+		tiles = usualThreadsPerSM * m.sms / b.threads
 	}
 	return tiles, filled, perThread
 }
-

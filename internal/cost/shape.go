@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/behavior"
 )
 
 // traits are what a kernel's accesses have in common.
@@ -17,15 +16,15 @@ type traits struct {
 	writesWideRecords bool
 }
 
-func traitsOf(p *behavior.Profile) traits {
+func (m *Model) findTraits() traits {
 	var t traits
 	var axes uint
-	for i := range p.Accesses {
-		a := &p.Accesses[i]
+	for i := range m.profile.Accesses {
+		a := &m.profile.Accesses[i]
 		t.rereads = t.rereads || !a.Store && a.Count > 1
 		t.writesWideRecords = t.writesWideRecords || a.Store && recordSize(a) > widestCombined
 		for axis, step := range a.Step {
-			if step > 0 {
+			if step > 0 && !m.isBroadcast(a) {
 				axes |= 1 << axis
 			}
 		}
@@ -41,23 +40,22 @@ func traitsOf(p *behavior.Profile) traits {
 const unsafeSize = 3
 
 // shapeFactor holds the preferences that decide among otherwise equal blocks.
-func (m *Model) shapeFactor(block, warp [3]float64, warps float64) float64 {
-	c, p := m.c, m.profile
-	threads := block[0] * block[1] * block[2]
+func (m *Model) shapeFactor(b *block) float64 {
+	c, p, warps := m.c, m.profile, b.warps
 	// The terms are rough, so a block far from the middle has to earn its place.
 	factor := 1 + c.Tiny/warps + c.Huge*warps/32
 	if warps > 4 && int(warps)%4 != 0 {
 		factor += c.UnevenWarps // The four schedulers do not get equal shares.
 	}
-	if m.synchronises && bits.OnesCount(uint(threads)) != 1 {
+	if m.synchronises && bits.OnesCount(uint(b.threads)) != 1 {
 		factor += unsafeSize
 	}
 	if p.Divergent {
 		// Threads that are close in the problem tend to run equally long.
-		factor += c.Spread * (warp[0] + warp[1] + warp[2]) / devices.WarpSize
+		factor += c.Spread * (b.warp[0] + b.warp[1] + b.warp[2]) / devices.WarpSize
 	}
 	if p.Barriers > 0 {
-		factor += c.Narrow * (devices.WarpSize/warp[0] - 1) // Rows of a tile collide in the banks.
+		factor += c.Narrow * (devices.WarpSize/b.warp[0] - 1) // Rows of a tile collide in the banks.
 	}
 	if m.traits.rereads && p != &m.guessed {
 		factor += c.Reuse / warps // Neighbouring blocks go to other SMs, and so to other caches.
@@ -66,23 +64,23 @@ func (m *Model) shapeFactor(block, warp [3]float64, warps float64) float64 {
 		factor += c.WideRecords * (1 - 1/warps) // Their fields are combined only while few warps write.
 	}
 	if m.problem[1] > 1 {
-		factor += m.aspect(block, threads)
+		factor += m.aspect(b)
 	}
 	return factor
 }
 
 // aspect weighs long rows against compact tiles, for a problem with several axes.
-func (m *Model) aspect(block [3]float64, threads float64) (share float64) {
-	c, p := m.c, m.profile
+func (m *Model) aspect(b *block) (share float64) {
+	c, p, size := m.c, m.profile, &b.size
 	if p == &m.guessed {
 		// The kernel may have a halo, or run down the columns, and a squarer block loses less to both.
-		return c.GuessRows*devices.WarpSize/block[0] + c.GuessHalo/block[1] + c.GuessColumns*block[0]/(block[1]*block[2])/devices.WarpSize
+		return c.GuessRows*devices.WarpSize/size[0] + c.GuessHalo/size[1] + c.GuessColumns*size[0]/(size[1]*size[2])/devices.WarpSize
 	}
-	if m.traits.runsAlong >= 0 && p.Barriers == 0 {
-		share += c.ShortRows * devices.WarpSize / block[m.traits.runsAlong] // Memory serves long runs best.
+	if m.traits.runsAlong >= 0 && p.Barriers == 0 && !p.Divergent {
+		share += c.ShortRows * devices.WarpSize / size[m.traits.runsAlong] // Memory serves long runs best.
 	}
 	if m.traits.rereads || p.Divergent {
-		share += c.OneRow * max(block[0], block[1], block[2]) / threads
+		share += c.OneRow * max(size[0], size[1], size[2]) / b.threads
 	}
 	return share
 }

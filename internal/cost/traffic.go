@@ -10,33 +10,50 @@ const lineSize, sectorSize = 128, 32
 
 // traffic returns the cache lines that a warp looks up, and the sectors that a block moves to or
 // from the L2 cache.
-func (m *Model) traffic(block, warp [3]float64, warps float64) (lines, sectors float64) {
+func (m *Model) traffic(b *block) (lines, sectors float64) {
 	for i := range m.profile.Accesses {
 		a := &m.profile.Accesses[i]
-		lines += a.Count * touched(a, warp, lineSize)
+		count := a.Count
+		if a.PerBlock {
+			count = max(count/b.threads, a.Sites)
+		}
+		lines += count * touched(a, &b.warp, lineSize)
 		if a.Store {
 			// Stores go through at once, so only what one warp writes together is combined.
-			stores := a.Count
 			if size := recordSize(a); size > 0 && size <= widestCombined {
-				stores *= a.Bytes / size
+				count *= a.Bytes / size
 			}
-			sectors += m.c.Store * stores * warps * touched(a, warp, sectorSize)
+			sectors += m.c.Store * count * b.warps * touched(a, &b.warp, sectorSize)
 			continue
 		}
+		if m.isBroadcast(a) {
+			count *= m.c.Broadcast
+		}
 		// Loads from several places are mostly a stencil's, which share all but the block's rim.
-		reach := block
+		var reach [3]float64
 		for axis := range reach {
-			if a.Sites > 1 && m.problem[axis] > 1 {
+			if reach[axis] = b.size[axis]; a.Sites > 1 && m.problem[axis] > 1 {
 				reach[axis] += m.c.Halo * min(a.Sites-1, 8) / 8
 			}
 		}
-		sectors += a.Count / a.Sites * touched(a, reach, sectorSize)
+		sectors += count / a.Sites * touched(a, &reach, sectorSize)
 	}
 	return lines, sectors
 }
 
+// isBroadcast reports whether a load is the same all along one of the problem's axes. Its array is
+// then small beside the problem, and mostly stays in the caches.
+func (m *Model) isBroadcast(a *behavior.Access) bool {
+	for axis, n := range &m.problem {
+		if n > 1 && a.Step[axis] == 0 && a.Rows[axis] == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // touched returns the units of memory that a box of threads touches in one access.
-func touched(a *behavior.Access, box [3]float64, unit float64) float64 {
+func touched(a *behavior.Access, box *[3]float64, unit float64) float64 {
 	span, places, rows, slant := a.Bytes, 1.0, 1.0, 0.0
 	for axis, n := range box {
 		step, apart := a.Step[axis], a.Rows[axis]*(n-1)

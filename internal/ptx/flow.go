@@ -147,8 +147,8 @@ func (w *flow) arithmetic(in *instruction) value {
 	case "sub":
 		return displaced(a, b.scaled(-1), isFloat)
 	case "mul", "mul24":
-		if in.has(".hi") { // The compiler's way to divide by a constant.
-			return a.like(b).scaled(0.5)
+		if in.has(".hi") {
+			return upperHalf(in, a, b)
 		}
 		return product(a, b, isFloat)
 	case "mad", "mad24", "fma":
@@ -174,4 +174,16 @@ func (w *flow) arithmetic(in *instruction) value {
 		return v
 	}
 	return smooth(a, b)
+}
+
+// upperHalf returns the high word of a product, which is the compiler's way to divide by a constant.
+func upperHalf(in *instruction, a, b value) value {
+	if !b.known {
+		return blend(a, b)
+	}
+	share := b.number / float32(math.Exp2(8*in.width()))
+	if share < 0 && in.has(".u") {
+		share++
+	}
+	return a.scaled(share)
 }

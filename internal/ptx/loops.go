@@ -16,7 +16,7 @@ type loop struct {
 
 // The lengths that are taken for loops that do not show their own. Too short a guess is the cheaper
 // mistake: it leads to a larger block than needed, and too long a one to blocks that start too slowly.
-const usualTrips, usualSharedTrips, usualTreeTrips = 16, 64, 2
+const usualTrips, usualTableTrips, usualRowTrips, usualTreeTrips = 16, 64, 4096, 2
 
 func (w *flow) findLoops() []loop {
 	const mostLoops = 256 // Bounds the time on huge kernels, whose shape a few more would not change.
@@ -65,12 +65,15 @@ type counter struct {
 	limit, increment float64
 	// These say that it advances by the grid's size, advances by the block's, or ends at the block's.
 	byGrid, byBlock, toBlock bool
+	// walksOwnData says that the loop touches global memory that differs from block to block.
+	walksOwnData bool
 }
 
 func (w *flow) counterOf(l loop) (c counter) {
 	feeds := w.exits(l)
 	for i := l.last; i >= l.first; i-- {
 		in := &w.code[i]
+		c.walksOwnData = c.walksOwnData || in.isGlobal() && w.results[i].from&blockIndex != 0
 		if len(in.operands) < 3 || !feeds[in.operands[0]] {
 			continue
 		}
@@ -108,8 +111,10 @@ func (l *loop) measure(c counter) {
 		l.trips = usualTreeTrips
 	case c.limit > 1 && c.limit < 1e6:
 		l.trips = max(c.limit/max(c.increment, 1), 1)
+	case sharedOut && c.walksOwnData:
+		l.trips = usualRowTrips
 	case sharedOut:
-		l.trips = usualSharedTrips
+		l.trips = usualTableTrips
 	case c.from&wrapped != 0 && c.increment == 1:
 		l.trips = 1 // It finishes what an unrolled loop has left.
 	default:

@@ -130,21 +130,18 @@ func (r *reading) countGlobal(in *instruction, address *value, w weight, alone b
 		r.BlockAtomics += max(w.times/warpSize, 1)
 	case alone, w.perBlock && address.from&blockIndex == 0:
 	default:
-		if w.perBlock {
-			w.times = 1 // A tile is about one element for each thread.
-		}
-		if r.addAccess(in, address, w.times); !in.writes() {
+		if r.addAccess(in, address, w); !in.writes() && !w.perBlock {
 			r.RoundTrips = max(r.RoundTrips, float64(address.loads+1)*w.times)
 		}
 	}
 }
 
-func (r *reading) addAccess(in *instruction, address *value, times float64) {
+func (r *reading) addAccess(in *instruction, address *value, w weight) {
 	const mostPatterns = 16
-	a := behavior.Access{Store: in.writes(), Bytes: in.width()}
+	a := behavior.Access{Store: in.writes(), PerBlock: w.perBlock, Bytes: in.width()}
 	tame := func(x float32) float64 {
 		if x := math.Abs(float64(x)); x < 1e9 {
-			return x
+			return math.Round(x*1024) / 1024 // What is left of a remainder is only rounding.
 		}
 		return 1e9
 	}
@@ -158,7 +155,7 @@ func (r *reading) addAccess(in *instruction, address *value, times float64) {
 	if i < 0 {
 		i, r.Accesses, r.patterns = len(r.Accesses), append(r.Accesses, a), append(r.patterns, pattern{a, address.array})
 	}
-	r.Accesses[i].Count += times
+	r.Accesses[i].Count += w.times
 	r.Accesses[i].Sites++
 }
 
