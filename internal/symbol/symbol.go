@@ -112,6 +112,9 @@ func WithoutTemplates(name, filler string) string {
 // Short returns a name that suits a table: long template arguments are cut after their start.
 func Short(name string) string {
 	const kept = 24
+	if strings.Contains(name, "anonymous") {
+		name = anonymous.Replace(name)
+	}
 	open := strings.IndexByte(name, '<')
 	if open < 0 || len(name)-open <= kept+8 {
 		return name

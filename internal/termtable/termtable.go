@@ -162,12 +162,15 @@ func (t *Table) fit(width int) []int {
 	return widths
 }
 
-// elide shortens a C++ name to width, first by its leading namespaces and then from its end.
+// elide shortens a C++ name to width, first by its leading namespaces and then in its middle:
+// instances of one template mostly differ at the end.
 func elide(s string, width int) string {
 	for len(s) > width && text.StringWidth(s) > width {
 		scope, rest, ok := strings.Cut(s, "::")
 		if !ok || strings.Contains(scope, "<") {
-			return text.Snip(s, width, "…")
+			runes := []rune(s)
+			tail := string(runes[max(len(runes)-width/3, 0):])
+			return text.Snip(s, width-text.StringWidth(tail), "…") + tail
 		}
 		s = "…" + rest
 	}
