@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/launchfit/launchfit/internal/textfile"
+	"github.com/launchfit/launchfit/internal/words"
 )
 
 // ErrInterrupted says that a signal came before any file was replaced.
@@ -33,7 +34,7 @@ func Stale(dir string, files map[string][]byte) []string {
 // Write is WriteAll for one file.
 func Write(path string, data []byte) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		return os.WriteFile(path, data, 0) // A pipe or a device cannot be replaced.
+		return writeError(path, os.WriteFile(path, data, 0)) // A pipe or a device cannot be replaced.
 	}
 	_, err := WriteAll(filepath.Dir(path), map[string][]byte{filepath.Base(path): data})
 	return err
@@ -43,7 +44,7 @@ func Write(path string, data []byte) error {
 // changed. No file is replaced until all are safely on the disk.
 func WriteAll(dir string, files map[string][]byte) (changed []string, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, textfile.FileError(dir, err)
+		return nil, writeError(dir, err)
 	}
 	defer lock(dir)()
 
@@ -66,18 +67,33 @@ func WriteAll(dir string, files map[string][]byte) (changed []string, err error)
 		s := stagedFile{final: filepath.Join(dir, name)}
 		err := s.write(files[name])
 		if staged = append(staged, s); err != nil {
-			return nil, fmt.Errorf("cannot write %w", textfile.FileError(s.final, err))
+			return nil, writeError(s.final, err)
 		}
 	}
 	if len(interrupts) > 0 {
 		return nil, fmt.Errorf("%w; nothing was written", ErrInterrupted)
 	}
-	for _, s := range staged {
-		if err := os.Rename(s.temporary, s.final); err != nil {
+	for i, s := range staged {
+		err := writeError(s.final, os.Rename(s.temporary, s.final))
+		if err != nil && i > 0 {
+			err = fmt.Errorf("%w; only %s could be written", err, words.And(changed[:i]))
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return changed, nil
+}
+
+// writeError names the file that was asked for, and not a temporary one. It is nil if err is.
+func writeError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if renaming, ok := errors.AsType[*os.LinkError](err); ok {
+		err = renaming.Err
+	}
+	return fmt.Errorf("cannot write %w", textfile.FileError(path, err))
 }
 
 type stagedFile struct{ temporary, final string }
@@ -86,9 +102,9 @@ func (s *stagedFile) write(data []byte) error {
 	if target, err := filepath.EvalSymlinks(s.final); err == nil {
 		s.final = target
 	}
-	mode := fs.FileMode(0o666)
+	mode, replaces := fs.FileMode(0o666), false
 	if info, err := os.Stat(s.final); err == nil {
-		if mode = info.Mode().Perm(); !info.Mode().IsRegular() {
+		if mode, replaces = info.Mode().Perm(), true; !info.Mode().IsRegular() {
 			return errors.New("it is not a plain file")
 		}
 	}
@@ -96,6 +112,9 @@ func (s *stagedFile) write(data []byte) error {
 	f, err := os.OpenFile(s.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
+	}
+	if replaces {
+		_ = f.Chmod(mode) // The umask is for new files only. Some file systems have no modes.
 	}
 	if _, err = f.Write(data); err == nil {
 		err = f.Sync()

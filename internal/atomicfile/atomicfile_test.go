@@ -2,10 +2,12 @@ package atomicfile
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -28,6 +30,24 @@ func TestOneUnwritableFileLeavesAllWhole(t *testing.T) {
 	_, err := WriteAll(dir, map[string][]byte{"a": []byte("new"), "b": []byte("new")})
 	if err == nil || string(testenv.Read(t, a)) != "old" || len(testenv.Must(os.ReadDir(dir))) != 2 {
 		t.Errorf("error %v, and the folder holds %v", err, testenv.Must(os.ReadDir(dir)))
+	}
+}
+
+func TestAReplacedFileKeepsItsMode(t *testing.T) {
+	path := testenv.Write(t, t.TempDir(), "a", "old")
+	if err := cmp.Or(os.Chmod(path, 0o666), Write(path, []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	if mode := testenv.Must(os.Stat(path)).Mode(); mode != 0o666 {
+		t.Errorf("the mode became %v", mode)
+	}
+}
+
+func TestAnErrorNamesNoTemporaryFile(t *testing.T) {
+	dir := t.TempDir()
+	err := writeError("a", os.Rename(filepath.Join(dir, ".a.staged"), filepath.Join(dir, "a")))
+	if text := err.Error(); !strings.HasPrefix(text, "cannot write a: ") || strings.Contains(text, "staged") {
+		t.Error(text)
 	}
 }
 
