@@ -141,3 +141,17 @@ func TestOnlyAJetsonsSpeedIsCalledExtrapolated(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopThatAdvancesByNaNStillGetsAPick(t *testing.T) {
+	path := testenv.Write(t, t.TempDir(), "k.ptx", `.version 6.5
+.target sm_53
+.entry k() {
+mad.lo.s32 %r1, %ctaid.x, %ntid.x, %tid.x;
+L: add.f32 %f1, %f1, 0f7FC00000;
+setp.lt.f32 %p1, %f1, 0f42C80000;
+@%p1 bra L;
+}`)
+	if _, picks := tuneFile(t, path, "", "h100"); picks["k"].Block.IsZero() {
+		t.Errorf("%+v", picks)
+	}
+}

@@ -89,5 +89,11 @@ func (s *search) explain(at *site, ranking []ranked) []Estimate {
 func bottleneck(t cost.Terms, candidates int) string {
 	times := []float64{t.Start, t.Compute, t.Cache, t.Memory, t.Latency}
 	names := []string{"block starts", "compute", "cache", "memory", "latency"}
-	return fmt.Sprintf("best of %d; bound by %s", candidates, names[slices.Index(times, slices.Max(times))])
+	longest := 0
+	for i, time := range times {
+		if time > times[longest] { // Unlike slices.Max, this copes with a NaN.
+			longest = i
+		}
+	}
+	return fmt.Sprintf("best of %d; bound by %s", candidates, names[longest])
 }
