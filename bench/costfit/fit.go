@@ -23,8 +23,8 @@ const constantsFile = "internal/cost/constants.toml"
 // prior is where the fit starts, and what it is drawn back to: figures that the hardware suggests.
 var prior = cost.Constants{
 	BlockStart: 0.6, BlockAtomic: 0.5, Issue: 1, WarpStart: 8, BlockWork: 1, StagedByte: 1,
-	Line: 1, Sector: 0.7, Store: 1, Halo: 2, Broadcast: 0.2,
-	BaseLatency: 400, InstructionLatency: 4, RoundTrip: 400, Contention: 0.3,
+	Line: 1, StoreLine: 2, Sector: 0.7, Store: 1, Halo: 2, Broadcast: 0.2,
+	BaseLatency: 400, InstructionLatency: 4, RoundTrip: 400, LineLatency: 2, Contention: 0.3,
 	Refill: 0.25, BarrierRefill: 0.15, DivergentRefill: 0.2,
 	Tiny: 0.05, Huge: 0.1, UnevenWarps: 0.01, Spread: 0.05, Narrow: 0.1,
 	Reuse: 0.1, WideRecords: 0.5, ShortRows: 0.04, OneRow: 0.05,
@@ -90,6 +90,7 @@ func constantsAt(offsets []float64) *cost.Constants {
 func (s *suite) loss(samples []sample, c *cost.Constants) (total float64) {
 	const blur, errorWeight = 0.015, 0.05
 	// No reading of a log can foresee a transposed access, and such a kernel must not sway the rest.
+	// Work that is done once per block does show, as a barrier.
 	const mostRegret = 0.4
 	for _, sample := range samples {
 		var model cost.Model
@@ -100,10 +101,11 @@ func (s *suite) loss(samples []sample, c *cost.Constants) (total float64) {
 			estimates[i] = math.Log(terms.Total())
 		}
 		floats.AddConst(-slices.Min(estimates), estimates)
+		unforeseeable := sample.kernel.Behavior == nil && sample.kernel.Barriers.Max == 0
 		chances, regrets, misses := make([]float64, len(estimates)), make([]float64, len(estimates)), make([]float64, len(estimates))
 		for i, e := range estimates {
 			chances[i], regrets[i] = math.Exp(-e/blur), sample.regrets[i]
-			if misses[i] = min(math.Abs(min(e, 1)-min(regrets[i], 1)), mostRegret); sample.kernel.Behavior == nil {
+			if misses[i] = min(math.Abs(min(e, 1)-min(regrets[i], 1)), mostRegret); unforeseeable {
 				regrets[i] = mostRegret * math.Tanh(regrets[i]/mostRegret)
 			}
 		}

@@ -31,6 +31,9 @@ type Access struct {
 	Store bool
 	// PerBlock says that a block's threads share them out, as along a row, so that Count is the block's.
 	PerBlock bool
+	// Turned says that the threads are renumbered to run down the block first, as to write a transposed
+	// tile. The first two axes of Step and Rows are then the block's y and x.
+	Turned bool
 	// Bytes is the width of each.
 	Bytes float64
 	// Count is how many a thread makes, Sites from how many places in the code.

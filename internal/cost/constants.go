@@ -16,12 +16,13 @@ type Constants struct {
 	Issue, WarpStart float64
 	// BlockWork weighs work that a block shares out, and StagedByte is that for a byte of dynamic shared memory.
 	BlockWork, StagedByte float64
-	// Line is the cycles to look up a cache line. Sector scales the time of a sector at the device's
-	// bandwidth, and Store that of a written one. Halo is a stencil's reach in threads.
-	// Broadcast is the share of a small array's sectors that counts.
-	Line, Sector, Store, Halo, Broadcast float64
-	// These are the cycles that a warp on its own takes: to start, for an instruction, and for a load.
-	BaseLatency, InstructionLatency, RoundTrip float64
+	// Line is the cycles to look up a cache line, and StoreLine the further lookups that writing one is worth.
+	Line, StoreLine float64
+	// Sector scales the time of a sector at the device's bandwidth, and Store that of a written one.
+	// Halo is a stencil's reach in threads. Broadcast is the share of a small array's sectors that counts.
+	Sector, Store, Halo, Broadcast float64
+	// These are the cycles that a warp on its own takes: to start, and for an instruction, a load and a line.
+	BaseLatency, InstructionLatency, RoundTrip, LineLatency float64
 	// Contention is the share of an SM's compute time that also delays each warp.
 	Contention float64
 	// These are the shares of a block's time for which its room is idle.

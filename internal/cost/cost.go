@@ -136,7 +136,7 @@ func (m *Model) Estimate(l Launch) Terms {
 		Refill:  1,
 	}
 	// A warp's own time is hidden only by the other warps that share its SM, which also slow it.
-	alone := c.BaseLatency + (c.InstructionLatency*p.Instructions+c.RoundTrip*p.RoundTrips)*perThread + c.InstructionLatency*blockWork/threads
+	alone := c.BaseLatency + (c.InstructionLatency*p.Instructions+c.RoundTrip*p.RoundTrips+c.LineLatency*lines)*perThread + c.InstructionLatency*blockWork/threads
 	t.Latency = max(perSM/resident, 1)*alone*cycle + c.Contention*t.Compute
 	if !l.Strides && perSM > resident {
 		// A block's room is free only when its slowest warp is done.
@@ -168,6 +168,12 @@ func (b *block) set(size *occupancy.Dim3) {
 	}
 	b.threads = b.size[0] * b.size[1] * b.size[2]
 	b.warps = math.Ceil(b.threads / devices.WarpSize)
+}
+
+// turned returns the block as threads that run down it first see it.
+func (b *block) turned() (t block) {
+	t.set(&occupancy.Dim3{int64(b.size[1]), int64(b.size[0]), int64(b.size[2])})
+	return t
 }
 
 // coverage returns the blocks that the problem needs, the share of their warps that have any work,

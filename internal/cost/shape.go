@@ -10,6 +10,8 @@ import (
 type traits struct {
 	// runsAlong is the one axis along which they run, or -1.
 	runsAlong int
+	// running is the share of them that do.
+	running float64
 	// rereads says that a thread loads several times from one array, so that neighbours likely share lines.
 	rereads bool
 	// writesWideRecords says that it stores a wide struct field by field.
@@ -19,10 +21,14 @@ type traits struct {
 func (m *Model) findTraits() traits {
 	var t traits
 	var axes uint
+	var all float64
 	for i := range m.profile.Accesses {
 		a := &m.profile.Accesses[i]
 		t.rereads = t.rereads || !a.Store && a.Count > 1
 		t.writesWideRecords = t.writesWideRecords || a.Store && recordSize(a) > widestCombined
+		if all += a.Count; a.Step != [3]float64{} {
+			t.running += a.Count
+		}
 		for axis, step := range a.Step {
 			if step > 0 && !m.isBroadcast(a) {
 				axes |= 1 << axis
@@ -30,7 +36,7 @@ func (m *Model) findTraits() traits {
 		}
 	}
 	if t.runsAlong = -1; bits.OnesCount(axes) == 1 {
-		t.runsAlong = bits.TrailingZeros(axes)
+		t.runsAlong, t.running = bits.TrailingZeros(axes), t.running/all
 	}
 	return t
 }
@@ -77,9 +83,9 @@ func (m *Model) aspect(b *block) (share float64) {
 		return c.GuessRows*devices.WarpSize/size[0] + c.GuessHalo/size[1] + c.GuessColumns*size[0]/(size[1]*size[2])/devices.WarpSize
 	}
 	if m.traits.runsAlong >= 0 && p.Barriers == 0 && !p.Divergent {
-		share += c.ShortRows * devices.WarpSize / size[m.traits.runsAlong] // Memory serves long runs best.
+		share += c.ShortRows * m.traits.running * devices.WarpSize / size[m.traits.runsAlong] // Memory serves long runs best.
 	}
-	if m.traits.rereads || p.Divergent {
+	if m.traits.rereads || p.Divergent || p.Barriers > 0 {
 		share += c.OneRow * max(size[0], size[1], size[2]) / b.threads
 	}
 	return share

@@ -12,17 +12,22 @@ const lineSize, sectorSize = 128, 32
 // from the L2 cache.
 func (m *Model) traffic(b *block) (lines, sectors float64) {
 	for i := range m.profile.Accesses {
-		a := &m.profile.Accesses[i]
+		a, b := &m.profile.Accesses[i], b
+		if a.Turned {
+			b = new(b.turned())
+		}
 		count := a.Count
 		if a.PerBlock {
 			count = max(count/b.threads, a.Sites)
 		}
-		lines += count * touched(a, &b.warp, lineSize)
+		warpLines := touched(a, &b.warp, lineSize)
+		lines += count * warpLines
 		if a.Store {
 			// Stores go through at once, so only what one warp writes together is combined.
 			if size := recordSize(a); size > 0 && size <= widestCombined {
 				count *= a.Bytes / size
 			}
+			lines += m.c.StoreLine * count * warpLines
 			sectors += m.c.Store * count * b.warps * touched(a, &b.warp, sectorSize)
 			continue
 		}

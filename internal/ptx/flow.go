@@ -88,7 +88,7 @@ func (w *flow) named(name string) value {
 		return v
 	}
 	if register, axis, ok := strings.Cut(name, "."); ok && specialRegisters[register] != 0 && len(axis) == 1 && axis >= "x" && axis <= "z" {
-		v := value{from: specialRegisters[register]}
+		v := value{from: specialRegisters[register], isHeight: name == "%ntid.y"}
 		if v.from == threadX {
 			v.from, v.step[axis[0]-'x'] = threadX<<(axis[0]-'x'), 1
 		}
@@ -137,6 +137,9 @@ func (w *flow) compute(in *instruction, kept *value) value {
 func (w *flow) arithmetic(in *instruction) value {
 	a, b := w.operand(in, 1), w.operand(in, 2)
 	isFloat := in.isFloat()
+	if b.isHeight && a.from&(threadX|blockIndex) == threadX && (in.op == "div" || in.op == "rem") {
+		a.from |= turned
+	}
 	switch in.op {
 	case "mov", "cvt", "cvta", "abs", "not":
 		return a

@@ -138,7 +138,7 @@ func (r *reading) countGlobal(in *instruction, address *value, w weight, alone b
 
 func (r *reading) addAccess(in *instruction, address *value, w weight) {
 	const mostPatterns = 16
-	a := behavior.Access{Store: in.writes(), PerBlock: w.perBlock, Bytes: in.width()}
+	a := behavior.Access{Store: in.writes(), PerBlock: w.perBlock, Turned: address.from&turned != 0, Bytes: in.width()}
 	tame := func(x float32) float64 {
 		if x := math.Abs(float64(x)); x < 1e9 {
 			return math.Round(x*1024) / 1024 // What is left of a remainder is only rounding.

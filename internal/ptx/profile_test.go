@@ -22,6 +22,8 @@ func TestWhatTheSuitesKernelsAreReadToDo(t *testing.T) {
 		{"transpose", "reads along x and writes along y", func(p *behavior.Profile) bool {
 			return p.Accesses[0].Step == axes{4, 0, 0} && p.Accesses[1].Store && p.Accesses[1].Step == axes{0, 4, 0}
 		}},
+		{"quarter_turn_tiled", "writes its tile turned", func(p *behavior.Profile) bool { return !p.Accesses[0].Turned && p.Accesses[1].Turned }},
+		{"box_tiled", "divides by its width, which turns nothing", func(p *behavior.Profile) bool { return !p.Accesses[0].Turned }},
 		{"red_black_sor", "takes every second double", func(p *behavior.Profile) bool { return p.Accesses[0].Step == axes{16, 0, 0} }},
 		{"undistort", "samples along rows", func(p *behavior.Profile) bool { return p.Accesses[0].Rows[0] == 0 && p.Accesses[0].Step[0] > 0 }},
 		{"scatter_add", "writes where the data says", func(p *behavior.Profile) bool { return p.Accesses[2].Rows[0] == 1 }},

@@ -14,6 +14,8 @@ const (
 	gridSize
 	// wrapped marks an index that a mask or a remainder keeps small.
 	wrapped
+	// turned marks an index that comes of dividing a thread's number by blockDim.y.
+	turned
 
 	anyThread = threadX | threadY | threadZ
 )
@@ -25,6 +27,7 @@ type value struct {
 	step, rows [3]float32
 	known      bool // It is the constant number.
 	number     float32
+	isHeight   bool // It is blockDim.y itself.
 	// array is the parameter or the variable that it points into.
 	array string
 	// loads counts the global loads that it had to wait for in a row.
@@ -55,7 +58,7 @@ func (v *value) isSmooth() bool { return v.step == [3]float32{} && v.rows == [3]
 
 // like returns v's pattern, with the sources of both.
 func (v value) like(other value) value {
-	v.from, v.loads, v.known = v.from|other.from, max(v.loads, other.loads), false
+	v.from, v.loads, v.known, v.isHeight = v.from|other.from, max(v.loads, other.loads), false, false
 	return v
 }
 
