@@ -110,6 +110,13 @@ func TestEditedProfiles(t *testing.T) {
 	}
 }
 
+func TestAHeaderWithTooManyCellsIsToldSo(t *testing.T) {
+	_, err := Read("l.csv", strings.NewReader("kernel,block_x"+strings.Repeat(",a", maxColumns)+"\nk,1\n"))
+	if err == nil || !strings.Contains(err.Error(), "l.csv:1: "+errTooManyCells.Error()) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add("title\nkernel;block_x;grid_y;cooperative\n\"k;\n\";1.024;3;yes\n")
 	f.Add("Kernel Name,Block Size,Grid Size,launch__cluster_size,launch__shared_mem_per_block_dynamic\n,,,,Kbyte\nk,\"(1,2,3)\",\"(4,6,1)\",8,1.5\n")

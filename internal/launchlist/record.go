@@ -11,7 +11,10 @@ import (
 // maxColumns is twice what a spreadsheet has, and several times Nsight Compute's metrics.
 const maxColumns = 1 << 15
 
-var errOpenQuote = errors.New("a quote is opened and never closed, or is closed in the middle of a cell")
+var (
+	errOpenQuote    = errors.New("a quote is opened and never closed, or is closed in the middle of a cell")
+	errTooManyCells = fmt.Errorf("the row has more than the limit of %d cells", maxColumns)
+)
 
 // A record is a row of CSV, read a line at a time. Unlike encoding/csv, it takes spaces around quotes
 // and inch marks in cells, yet never lets a stray quote swallow the rows after it.
@@ -29,7 +32,7 @@ func (r *record) add(line string, separator rune) error {
 	}
 	for more := true; more; {
 		if len(r.cells) == maxColumns {
-			return fmt.Errorf("the row has more than the limit of %d cells", maxColumns)
+			return errTooManyCells
 		}
 		continued := r.open
 		if !continued {

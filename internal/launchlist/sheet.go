@@ -63,7 +63,10 @@ func readSheet(file string, r io.Reader, preamble func(int, string) error, accep
 	)
 	err := textfile.Lines(file, r, func(number int, line string) error {
 		if s == nil {
-			s, visit = findHeader(line, accept)
+			var err error
+			if s, visit, err = findHeader(line, accept); err != nil {
+				return err
+			}
 			return preamble(number, line)
 		}
 		if !pending.open {
@@ -89,17 +92,17 @@ func (s *sheet) isRemark(line string) bool {
 	return strings.HasPrefix(line, "#") && !numbered || strings.HasPrefix(line, "==") || strings.HasPrefix(line, "```")
 }
 
-func findHeader(line string, accept func(*sheet) func(*row)) (*sheet, func(*row)) {
+func findHeader(line string, accept func(*sheet) func(*row)) (*sheet, func(*row), error) {
 	for _, separator := range ",;\t|" {
 		var header record
-		if header.add(line, separator) == nil && len(header.cells) > 1 {
+		if err := header.add(line, separator); (err == nil || errors.Is(err, errTooManyCells)) && len(header.cells) > 1 {
 			s := newSheet(header.cells, separator)
 			if visit := accept(s); visit != nil {
-				return s, visit
+				return s, visit, err
 			}
 		}
 	}
-	return nil, nil
+	return nil, nil, nil
 }
 
 func (s *sheet) visitRow(cells []string, line int, visit func(*row)) error {
