@@ -35,7 +35,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, examples/nano, completions]
+    files: [LICENSE, README.md, docs, examples, completions]
   - <<: *archive
     id: static
     ids: [static]
