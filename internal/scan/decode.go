@@ -33,17 +33,18 @@ type task struct {
 }
 
 var (
-	// inFlight bounds the decompressed bytes that all workers hold at once.
+	// inFlight bounds the bytes that all workers hold at once.
 	inFlight = semaphore.NewWeighted(fatbin.MaxImageSize)
 	decoders = sync.Pool{New: func() any { return new(fatbin.Decoder) }}
 )
 
 // withDecoder lends a decoder for an image of size bytes.
-func withDecoder(size uint64, use func(*fatbin.Decoder) error) error {
-	if err := inFlight.Acquire(context.Background(), int64(size)); err != nil {
+func (s *scanner) withDecoder(size uint64, mayBePTX bool, use func(*fatbin.Decoder) error) error {
+	needed := int64(s.memoryFor(size, mayBePTX))
+	if err := inFlight.Acquire(context.Background(), needed); err != nil {
 		return err
 	}
-	defer inFlight.Release(int64(size))
+	defer inFlight.Release(needed)
 	if size > fatbin.LargeImage {
 		// The bound holds only if this buffer is free before the next one is made.
 		defer runtime.GC()
@@ -52,6 +53,16 @@ func withDecoder(size uint64, use func(*fatbin.Decoder) error) error {
 	d, _ := decoders.Get().(*fatbin.Decoder)
 	defer decoders.Put(d)
 	return use(d)
+}
+
+// memoryFor returns what decoding an image may take. Following a kernel's PTX takes many times its
+// text, up to the largest kernel that is followed.
+func (s *scanner) memoryFor(size uint64, mayBePTX bool) uint64 {
+	const timesText, largestKernel = 24, 8 << 20
+	if s.Inspect && mayBePTX {
+		size += timesText * min(size, largestKernel)
+	}
+	return min(size, fatbin.MaxImageSize)
 }
 
 func (t task) size() uint64 {
@@ -166,7 +177,7 @@ func (s *scanner) decode(t task) (image code.Image, warning string, err error) {
 		if b.Size > fatbin.MaxImageSize {
 			return image, "", b.Errorf(0, "the file is over the limit of %d MiB for one image", fatbin.MaxImageSize>>20)
 		}
-		err = withDecoder(b.Size, func(*fatbin.Decoder) error {
+		err = s.withDecoder(b.Size, true, func(*fatbin.Decoder) error {
 			data, err := b.ReadAll(new([]byte))
 			if err == nil {
 				image, err = s.parse(t, blob.Of(b.Name, data), !cubin.Is(data))
@@ -176,7 +187,7 @@ func (s *scanner) decode(t task) (image code.Image, warning string, err error) {
 		return image, "", err
 	}
 	e := &t.entries[t.index]
-	err = withDecoder(e.Size, func(d *fatbin.Decoder) error {
+	err = s.withDecoder(e.Size, e.Target.PTX, func(d *fatbin.Decoder) error {
 		content, err := d.Decode(e)
 		if err != nil {
 			return err

@@ -35,3 +35,12 @@ func TestBombsAreRefusedUnread(t *testing.T) {
 		}
 	}
 }
+
+func TestFewLargeKernelsAreFollowedAtOnce(t *testing.T) {
+	s := scanner{Options: Options{Inspect: true}}
+	for size, want := range map[uint64]uint64{8 << 20: 2, fatbin.MaxImageSize: 1} {
+		if atOnce := fatbin.MaxImageSize / s.memoryFor(size, true); atOnce != want {
+			t.Errorf("%d images of %d bytes at once; want %d", atOnce, size, want)
+		}
+	}
+}
