@@ -2,7 +2,7 @@ package code
 
 import "fmt"
 
-// Limits on one input file, which keep it within a gigabyte. Real libraries stay far below them.
+// Limits on an input, which keep it within a gigabyte. Real libraries stay far below them.
 const (
 	MaxImages = 500_000
 	// MaxKernels counts a kernel once for each architecture, and MaxSymbolBytes its symbol likewise.

@@ -17,7 +17,7 @@ import (
 var cmakeProbes = regexp.MustCompile(`(^|/)CMakeFiles/(\d+\.\d+[^/]*|CMakeScratch|CMakeTmp)$`)
 
 // readFolder reads every file below a folder that holds device code or resource usage.
-func readFolder(root string, opts Options) (*Program, error) {
+func readFolder(root string, opts Options, total *census) (*Program, error) {
 	paths, err := listFiles(root)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func readFolder(root string, opts Options) (*Program, error) {
 	parts := make([]*Program, len(paths))
 	err = parallel.For(len(paths), func(i int) error {
 		var err error
-		parts[i], err = readPath(paths[i], opts)
+		parts[i], err = readPath(paths[i], opts, total)
 		if errors.Is(err, errLinkTimeIR) {
 			parts[i] = &Program{warnings: []string{err.Error()}}
 		}

@@ -2,8 +2,12 @@ package input
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/launchfit/launchfit/internal/code"
+	"github.com/launchfit/launchfit/internal/testenv"
 )
 
 func TestTooManyDifferentKernels(t *testing.T) {
@@ -13,6 +17,16 @@ func TestTooManyDifferentKernels(t *testing.T) {
 	}
 	_, err := Read([]string{"-"}, Options{Stdin: strings.NewReader(log.String())})
 	if err == nil || !strings.HasPrefix(err.Error(), "standard input: the inputs have more than the limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestReadingStopsOnceAllFilesTogetherAreOverALimit(t *testing.T) {
+	const size = 4 << 20
+	dir := t.TempDir()
+	testenv.Write(t, dir, "build.log", "Compiling entry function '"+strings.Repeat("k", size)+"' for 'sm_53'\nUsed 8 registers\n")
+	_, err := Read(append(slices.Repeat([]string{dir}, code.MaxSymbolBytes/size+1), "never reached"), Options{})
+	if err == nil || !strings.Contains(err.Error(), "build.log: with the other files") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -51,10 +51,10 @@ func Read(paths []string, opts Options) (*Program, error) {
 	if opts.Stdin == nil {
 		opts.Stdin = os.Stdin
 	}
-	p := &Program{}
+	p, total := &Program{}, &census{}
 	var nothing []error
 	for _, path := range paths {
-		part, err := readPath(path, opts)
+		part, err := readPath(path, opts, total)
 		if _, ok := errors.AsType[errHostOnly](err); ok {
 			nothing = append(nothing, err) // *.o takes host objects along.
 		} else if err != nil {
@@ -69,36 +69,27 @@ func Read(paths []string, opts Options) (*Program, error) {
 	for _, err := range nothing {
 		p.warnings = append(p.warnings, err.Error())
 	}
-	if err := p.checkSize(); err != nil {
-		return nil, err
-	}
 	p.settle()
 	return p, nil
-}
-
-// Limits on the different kernels of all inputs together. Each gets names, picks and generated text,
-// and this many fit in a gigabyte.
-const maxDistinct, maxDistinctBytes = 200_000, 64 << 20
-
-func (p *Program) checkSize() error {
-	seen, size := map[string]bool{}, 0
-	for k := range p.kernels() {
-		if !seen[k.Symbol] {
-			seen[k.Symbol], size = true, size+len(k.Symbol)
-		}
-		if len(seen) > maxDistinct || size > maxDistinctBytes {
-			return fmt.Errorf("%s: the inputs have more than the limit of %d different kernels, or %d MiB of their symbols; pass fewer files at a time",
-				k.Source, maxDistinct, maxDistinctBytes>>20)
-		}
-	}
-	return nil
 }
 
 func (p *Program) add(part *Program) {
 	p.modules, p.warnings = append(p.modules, part.modules...), append(p.warnings, part.warnings...)
 }
 
-func readPath(path string, opts Options) (*Program, error) {
+// readPath reads a file or a folder, and counts its kernels into total.
+func readPath(path string, opts Options, total *census) (*Program, error) {
+	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
+		return readFolder(path, opts, total)
+	}
+	p, err := readFile(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	return p, total.add(p)
+}
+
+func readFile(path string, opts Options) (*Program, error) {
 	if path == "-" {
 		return readStream("standard input", opts.Stdin, opts)
 	}
@@ -111,8 +102,6 @@ func readPath(path string, opts Options) (*Program, error) {
 	switch {
 	case err != nil:
 		return nil, textfile.FileError(path, err)
-	case info.IsDir():
-		return readFolder(path, opts)
 	case !info.Mode().IsRegular():
 		return readStream(path, f, opts)
 	}
