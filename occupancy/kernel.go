@@ -80,7 +80,7 @@ type Kernel struct {
 	// ParamSizes holds the bytes of each parameter. It is nil where the input does not show them.
 	ParamSizes []int
 
-	// CodeHash changes with the kernel's code. It is empty unless that was inspected.
+	// CodeHash changes with the kernel's code. It is empty if only figures were read.
 	CodeHash string
 	// Behavior is what the tuner has read from the kernel's PTX, or nil. Its content is no promise.
 	Behavior *behavior.Profile

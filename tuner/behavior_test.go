@@ -15,7 +15,7 @@ const shapesPTX = "testdata/binaries/shapes.ptx"
 
 func inspect(t *testing.T, path string) *input.Program {
 	t.Helper()
-	return testenv.Must(input.Read([]string{path}, input.Options{Inspect: true}))
+	return testenv.Must(input.Read([]string{path}, input.Options{}))
 }
 
 func tuneFile(t *testing.T, path, config, device string) (*tuner.Result, map[string]tuner.Pick) {
@@ -33,10 +33,10 @@ func mentions(lines []string, text string) bool {
 	return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, text) })
 }
 
-func checkOnlyFreeKernelsGetBlocks(t *testing.T, path string) {
+func checkOnlyFreeKernelsGetBlocks(t *testing.T, path string, kernels int) {
 	t.Helper()
 	r, picks := tuneFile(t, path, "", "a100")
-	if len(picks) != 18 {
+	if len(picks) != kernels {
 		t.Fatalf("%d picks", len(picks))
 	}
 	for name, p := range picks {
@@ -48,20 +48,73 @@ func checkOnlyFreeKernelsGetBlocks(t *testing.T, path string) {
 }
 
 func TestKernelsThatDependOnTheirBlockGetNoSuggestion(t *testing.T) {
-	checkOnlyFreeKernelsGetBlocks(t, testenv.Path(t, shapesPTX))
+	checkOnlyFreeKernelsGetBlocks(t, testenv.Path(t, shapesPTX), 18)
 }
 
 func TestACubinIsJudgedByThePTXBesideIt(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Nvcc(t, dir, "-c", "-arch=sm_80", testenv.Path(t, "testdata/kernels/shapes.cu"))
-	checkOnlyFreeKernelsGetBlocks(t, dir+"/shapes.o")
+	checkOnlyFreeKernelsGetBlocks(t, dir+"/shapes.o", 18)
 }
 
-func TestNoKernelOfTheSuiteIsHeldFixed(t *testing.T) {
+func TestADebugBuildIsStillChecked(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Nvcc(t, dir, "-ptx", "-G", "-arch=sm_80", testenv.Path(t, "testdata/kernels/shapes.cu"))
+	checkOnlyFreeKernelsGetBlocks(t, dir+"/shapes.ptx", 18)
+}
+
+func TestACallToAnotherModuleHidesNothing(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Nvcc(t, dir, "-ptx", "-rdc=true", "-arch=sm_80", testenv.Write(t, dir, "k.cu", `
+extern __device__ float curve(float);
+__global__ void literal(float* p) { p[blockIdx.x * 128 + threadIdx.x] = curve(*p); }
+__global__ void rows(float* p, int w) { p[blockIdx.y * w + blockIdx.x * blockDim.x + threadIdx.x] = curve(*p); }`))
+	_, picks := tuneFile(t, dir+"/k.ptx", "[kernel.rows]\nproblem = [1920, 1080]", "a100")
+	if literal, rows := picks["literal"].Block, picks["rows"].Block; !literal.IsZero() || rows[1] != 1 {
+		t.Errorf("blocks %s and %s", literal, rows)
+	}
+}
+
+func TestIdiomsOfRealProjects(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Nvcc(t, dir, "-ptx", "-arch=sm_80", testenv.Path(t, "testdata/kernels/idioms.cu"))
+	path := dir + "/idioms.ptx"
+	checkOnlyFreeKernelsGetBlocks(t, path, 17)
+
+	const wide = "\nproblem = [4096]\n"
+	for rule, want := range map[string]string{
+		`match = "free_dynamic_tile"` + wide:                                                                                            "set dynamic_smem",
+		`match = "free_dynamic_tile"` + wide + `dynamic_smem = "threads * 4"`:                                                           "",
+		`match = "free_grid_sync"` + wide:                                                                                               `set grid = "cooperative"`,
+		`match = "free_grid_sync"` + wide + `grid = "cooperative"`:                                                                      "",
+		`match = "free_sum_of_own_slots"` + wide:                                                                                        "set tile",
+		`match = "free_sum_of_own_slots"` + wide + `tile = [1]`:                                                                         "",
+		`match = "bound_row_for_each_warp"` + wide + `require = "pow2(threads)"`:                                                        "depend on its block",
+		`match = "bound_row_for_each_warp"` + wide + `require = "threads <= 128"`:                                                       "",
+		`match = "bound_row_for_each_warp"` + wide + `block = { x = [64, 128] }`:                                                        "",
+		`match = "free_few_coefficients"` + "\nsame_block_as = 'square'\n[kernel.square]\nmatch = 'bound_tile_that*'\nblock = [16, 16]": "ignores threadIdx.y",
+	} {
+		r, _ := tuneFile(t, path, "[kernel.k]\n"+rule, "a100")
+		got := slices.DeleteFunc(r.Warnings, func(w string) bool { return !strings.HasPrefix(w, "rule k: ") })
+		if want == "" && len(got) > 0 || want != "" && !mentions(got, want) {
+			t.Errorf("%s\nwarnings %q, want %q", rule, got, want)
+		}
+	}
+}
+
+func TestNoKernelOfTheSuiteIsWronglyHeldFixed(t *testing.T) {
+	// Its rule says that this one needs a multiple of 64 threads.
+	held := map[string][]string{"heldout": {"attend_to_cache"}}
 	for _, suite := range []string{"fitting", "heldout"} {
-		r, picks := tuneFile(t, testenv.Path(t, "bench/suite/"+suite+"/recorded"), "", "h100")
-		if len(picks) < 18 || len(r.Warnings) > 0 {
-			t.Errorf("%s: %d picks, warnings %q", suite, len(picks), r.Warnings)
+		dir := testenv.Path(t, "bench/suite/"+suite)
+		_, picks := tuneFile(t, dir+"/recorded", "", "h100")
+		for name, p := range picks {
+			if p.Block.IsZero() != slices.Contains(held[suite], name) {
+				t.Errorf("%s got the block %s", name, p.Block)
+			}
+		}
+		if r, _ := tuneFile(t, dir+"/recorded", string(testenv.Read(t, dir+"/launchfit.toml")), "h100"); len(r.Picks) < 25 || len(r.Warnings) > 0 {
+			t.Errorf("%s: %d picks, warnings %q", suite, len(r.Picks), r.Warnings)
 		}
 	}
 }
@@ -95,7 +148,7 @@ block = [16, 16]
 	if b := picks["free_warp_sums"].Block; bits.OnesCount64(uint64(b.Size())) != 1 {
 		t.Errorf("a kernel with a barrier got %s", b)
 	}
-	if !mentions(r.Warnings, "rule bound_literal_stride allows any block") || mentions(r.Warnings, "bound_fixed_tile") {
+	if !mentions(r.Warnings, "rule bound_literal_stride: the kernel seems to depend") || mentions(r.Warnings, "bound_fixed_tile") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
 	if p := picks["free_not_inlined"]; !mentions(p.Caveats, "not inlined") {

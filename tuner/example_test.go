@@ -10,8 +10,7 @@ import (
 )
 
 func Example() {
-	// Inspect lets the ranking use the kernels' PTX, where the input has any.
-	program, err := input.Read([]string{"../examples/nano/build.log"}, input.Options{Inspect: true})
+	program, err := input.Read([]string{"../examples/nano/build.log"}, input.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -29,6 +29,11 @@ func (s *search) explainFailure(sites []*site) (Failure, error) {
 		case s.objection.expr != nil:
 			f.Name, f.Reason = s.objector.name, fmt.Sprintf("no block that the rule allows meets %s", s.objection)
 			f.Fixes = []string{"loosen the rule's block or its conditions"}
+			for axis, name := range axisNames {
+				if s.ignored[axis] && s.objector.axes[axis] == nil && s.objection.expr.Uses("block_"+name) {
+					f.Reason += fmt.Sprintf("; block_%s is 1, because a kernel ignores threadIdx.%[1]s", name)
+				}
+			}
 			return f, nil
 		}
 		// Even the least block is beyond every GPU, and the model words that best.

@@ -51,7 +51,7 @@ func (t *tuning) pick(s *search, at *site, ranking []ranked) Pick {
 		p.Basis = FromRule
 	}
 	if len(ranking) > 1 && p.Basis != Measured {
-		p.Caveats = speedCaveats(at)
+		p.Caveats = caveatsOf(at)
 	}
 	if t.Explain {
 		p.Estimates = s.explain(at, ranking)
@@ -75,28 +75,27 @@ func reason(s *search, at *site, ranking []ranked) string {
 	return bottleneck(s.termsOf(ranking[0].candidate, at), len(ranking))
 }
 
-// withhold gives limits alone to kernels whose block is not ours to suggest, and reports whether it
-// did. It warns of rules that seem to be at odds with their kernels.
+// withhold gives limits alone to a kernel without a rule whose block is not ours to suggest, and
+// reports whether it did.
 func withhold(j job, sites []site, out *outcome) bool {
-	library, bound := j[0].assumed && symbol.IsLibrary(j[0].name), ""
+	if !j[0].assumed {
+		return false
+	}
+	library, why := symbol.IsLibrary(j[0].name), ""
 	for i := range sites {
-		m, why := sites[i].member, sites[i].shapeBound()
-		bound = cmp.Or(bound, why)
-		if why != "" && !m.assumed && m.leavesBlockOpen() && sites[i].measured == nil {
-			out.warnings.Add(fmt.Sprintf("the rule %s allows any block, but its kernel seems to depend on one: %s", m.name, why))
-		}
-		if m.exact && m.tile == nil && m.rank > 0 && m.exactBlock().Rank() > m.rank {
-			out.warnings.Add(fmt.Sprintf("the rule %s has a %d-D problem and a block of %s, whose other axes cover none of it; if they should, set tile",
-				m.name, m.rank, m.exactBlock()))
+		if k := sites[i].shapeBound(); k != nil {
+			why = k.Behavior.ShapeBound
+		} else if sites[i].ignoring(0) != nil {
+			why = cmp.Or(why, "it never reads threadIdx.x")
 		}
 	}
-	if !j[0].assumed || !library && bound == "" {
+	if !library && why == "" {
 		return false
 	}
 	reason := "Thrust and CUB choose their own blocks"
 	if !library {
 		reason = "it depends on its block"
-		out.warnings.Add(fmt.Sprintf("%s: no suggestion, because %s; give its block in a rule", symbol.Short(j[0].name), bound))
+		out.warnings.Add(fmt.Sprintf("%s: no suggestion, because %s; give its block in a rule", symbol.Short(j[0].name), why))
 	}
 	for i := range sites {
 		p := limitsOnly(&sites[i], reason)
@@ -106,14 +105,14 @@ func withhold(j job, sites []site, out *outcome) bool {
 	return true
 }
 
-// speedCaveats returns what the model's choice rests on. They bear on speed only, so they are no assumptions.
-func speedCaveats(at *site) (caveats []string) {
+// caveatsOf returns what the model's choice rests on. They do not bear on whether it launches, so they are no assumptions.
+func caveatsOf(at *site) (caveats []string) {
 	if at.device().Tegra() {
 		caveats = extrapolated
 	}
 	for _, k := range at.kernels {
 		if k.Behavior != nil && k.Behavior.Opaque != "" {
-			return append(slices.Clip(caveats), fmt.Sprintf("Where a kernel's PTX cannot be followed because %s, its pick rests on its figures alone.", k.Behavior.Opaque))
+			return append(slices.Clip(caveats), fmt.Sprintf("Where a kernel's PTX cannot be followed because %s, its pick rests on its figures alone, and may be a block at which it is wrong.", k.Behavior.Opaque))
 		}
 	}
 	return caveats

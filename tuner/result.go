@@ -64,7 +64,7 @@ type Pick struct {
 	// Reason says why this block, or why none.
 	Reason      string
 	Assumptions []string
-	// Caveats are like Assumptions, but bear on speed alone.
+	// Caveats are like Assumptions, but do not bear on whether the block launches.
 	Caveats []string
 	// Estimates holds the pick and its runners-up, if Options.Explain asks for them.
 	Estimates []Estimate

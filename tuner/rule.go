@@ -125,6 +125,8 @@ func (read *ruleReader) block(r *rule, v tomlfile.Value) {
 				r.axes[axis] = read.choices(choices, axisLimit[axis])
 			}
 		}
+	} else if v.Exists() && len(v.List()) == 0 {
+		read.Keep(v.Errorf("fill in the block that the kernel is launched with, such as [256] or [16, 16]"))
 	} else if v.Exists() {
 		// An exact block that no GPU takes is a launch that fails, not a fault in the file.
 		block, _ := read.dim(v, 1<<31-1)
@@ -200,9 +202,4 @@ func (r *rule) statesBoundsOnly() bool {
 // exactBlock returns the block of an exact rule.
 func (r *rule) exactBlock() occupancy.Dim3 {
 	return occupancy.Dim3{r.axes[0][0], r.axes[1][0], r.axes[2][0]}
-}
-
-// leavesBlockOpen reports whether nothing in the rule narrows the block.
-func (r *rule) leavesBlockOpen() bool {
-	return r.leader == nil && r.require == nil && !slices.ContainsFunc(r.axes[:], func(values []int64) bool { return values != nil })
 }

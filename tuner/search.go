@@ -14,6 +14,8 @@ type candidate []shape
 type search struct {
 	job  job
 	axes axisSets
+	// ignored marks the axes that some kernel does not use.
+	ignored [3]bool
 	// usual and all are the two stages of candidates, each listed at most once.
 	usual, all []candidate
 	listedAll  bool
@@ -44,7 +46,7 @@ func newSearch(j job, sites []site) (*search, error) {
 			}
 		}
 	}
-	s := &search{job: j, axes: allowedAxes(rules, rank, ignored)}
+	s := &search{job: j, axes: allowedAxes(rules, rank, ignored), ignored: ignored}
 	var err error
 	s.usual, err = s.list(s.axes.usual())
 	return s, err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/internal/cost"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
@@ -135,12 +136,29 @@ func (s *site) maxThreads() int {
 	return limit
 }
 
-// shapeBound says why one of the site's kernels seems to be correct at one block only, or "".
-func (s *site) shapeBound() string {
+// kernelThat returns the first of the site's kernels whose PTX shows something, or nil.
+func (s *site) kernelThat(shows func(*behavior.Profile) bool) *occupancy.Kernel {
 	for _, k := range s.kernels {
-		if k.Behavior != nil && k.Behavior.ShapeBound != "" && k.RequiredBlock.IsZero() {
-			return k.Behavior.ShapeBound
+		if k.Behavior != nil && shows(k.Behavior) {
+			return k
 		}
 	}
-	return ""
+	return nil
+}
+
+// shapeBound returns a kernel that seems to be correct at one block only and does not say which, or nil.
+func (s *site) shapeBound() *occupancy.Kernel {
+	return unlessFixed(s.kernelThat(func(p *behavior.Profile) bool { return p.ShapeBound != "" }))
+}
+
+// ignoring returns a kernel whose threads would only repeat each other along an axis, or nil.
+func (s *site) ignoring(axis int) *occupancy.Kernel {
+	return unlessFixed(s.kernelThat(func(p *behavior.Profile) bool { return p.IgnoresAxis[axis] }))
+}
+
+func unlessFixed(k *occupancy.Kernel) *occupancy.Kernel {
+	if k == nil || !k.RequiredBlock.IsZero() {
+		return nil
+	}
+	return k
 }

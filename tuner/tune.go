@@ -143,6 +143,9 @@ func (t *tuning) run(j job, out *outcome) error {
 	if err != nil {
 		return err
 	}
+	for i := 0; i < len(sites) && !j[0].assumed; i++ {
+		out.warnings.Add(s.doubts(&sites[i])...)
+	}
 	groups := sharingGroups(sites)
 	for _, group := range groups {
 		if err := t.solve(s, group, out); err != nil {
@@ -190,7 +193,7 @@ func (t *tuning) solve(s *search, group []*site, out *outcome) error {
 	for _, at := range group {
 		out.picks = append(out.picks, limitsOnly(at, "no block is sure to launch"))
 	}
-	out.warnings = append(out.warnings, fmt.Sprintf("%s gets no suggestion on %s: %s", symbol.Short(failure.Name), failure.Device, failure.Reason))
+	out.warnings = append(out.warnings, fmt.Sprintf("%s: no suggestion on %s, where %s", symbol.Short(failure.Name), failure.Device, failure.Reason))
 	return err
 }
 

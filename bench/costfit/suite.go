@@ -48,7 +48,7 @@ func loadSuite(dir string) (*suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.withPTX, err = input.Read(binaries, input.Options{Inspect: true}); err != nil {
+	if s.withPTX, err = input.Read(binaries, input.Options{}); err != nil {
 		return nil, err
 	}
 	if s.fromLog, err = input.Read([]string{recorded("build.log")}, input.Options{}); err != nil {

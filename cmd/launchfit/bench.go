@@ -124,7 +124,7 @@ func (b *benchCommand) prepare(paths []string) ([]tuner.Trial, error) {
 		return nil, err
 	}
 	gpu := gpus[b.GPU]
-	program, err := input.Read(paths, input.Options{Devices: []devices.Device{gpu}, Inspect: true, KeepCode: true, Stdin: b.stdin})
+	program, err := input.Read(paths, input.Options{Devices: []devices.Device{gpu}, KeepCode: true, Stdin: b.stdin})
 	if err != nil {
 		return nil, err
 	}

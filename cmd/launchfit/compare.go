@@ -87,7 +87,8 @@ func (m *compareCommand) print(c *tuner.Comparison) error {
 		return report.CSV(m.out, c)
 	case "json":
 		return m.printJSON(list("devices", c.Devices, newDeviceJSON),
-			list("kernels", c.Rows, func(r tuner.Row) rowJSON { return newRowJSON(c.Devices, r) }), list("failures", c.Failures, newFailureJSON))
+			list("kernels", c.Rows, func(r tuner.Row) rowJSON { return newRowJSON(c.Devices, r) }), list("failures", c.Failures, newFailureJSON),
+			value("warnings", sentences(c.Warnings)))
 	default:
 		m.printMatrix(c)
 	}

@@ -45,7 +45,7 @@ func (i *initCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := input.Read(paths, input.Options{Devices: targets, Inspect: true, Stdin: i.stdin})
+	program, err := input.Read(paths, input.Options{Devices: targets, Stdin: i.stdin})
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func (k *kernelsCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := input.Read(paths, input.Options{Devices: targets, Stdin: k.stdin})
+	program, err := input.Read(paths, input.Options{Devices: targets, FiguresOnly: true, Stdin: k.stdin})
 	if err != nil {
 		return err
 	}

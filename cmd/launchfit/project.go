@@ -60,7 +60,7 @@ type project struct {
 }
 
 func (p *project) readOptions(c *console) input.Options {
-	return input.Options{Devices: p.devices, Toolkit: p.cuda, Stdin: c.stdin}
+	return input.Options{Devices: p.devices, FiguresOnly: true, Toolkit: p.cuda, Stdin: c.stdin}
 }
 
 func needInput(_ *cobra.Command, args []string) error {
@@ -121,7 +121,7 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 		return nil, err
 	}
 	opts := p.readOptions(c)
-	opts.Inspect = true
+	opts.FiguresOnly = false
 	program, err := input.Read(paths, opts)
 	if err != nil {
 		return nil, err

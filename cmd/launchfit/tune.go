@@ -167,8 +167,10 @@ func judgePicks(p *project, r *tuner.Result, strict bool, outDir string) error {
 	switch {
 	case len(r.Failures) > 0:
 		return failure(words.Count(len(r.Failures), "failure") + unwritten)
-	case strict && (len(r.Warnings)+len(p.program.Warnings()) > 0 || slices.ContainsFunc(r.Picks, assumes)):
+	case strict && slices.ContainsFunc(r.Picks, assumes):
 		return failure("--strict: the picks rest on assumptions" + unwritten)
+	case strict && len(r.Warnings)+len(p.program.Warnings()) > 0:
+		return failure("--strict: there are warnings" + unwritten)
 	}
 	return nil
 }

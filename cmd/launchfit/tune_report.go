@@ -86,8 +86,12 @@ func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 	if libraries > 0 {
 		t.printf("and %s of Thrust and CUB, which choose their own blocks\n", words.Count(libraries, "kernel"))
 	}
+	// Once there are rules, they are what a user asks about.
+	hasRules := slices.ContainsFunc(picks, func(p tuner.Pick) bool { return p.Basis != tuner.Assumed })
 	for _, p := range picks {
-		t.printEstimates(&p)
+		if !hasRules || p.Basis != tuner.Assumed {
+			t.printEstimates(&p)
+		}
 	}
 }
 

@@ -4,13 +4,17 @@ package behavior
 // A Profile is the reading of one kernel. Its counts are estimates: a loop whose length the code
 // does not show is taken to have a usual one.
 type Profile struct {
-	// Opaque says why the code could not be followed. If it is set, only the next two fields may be.
+	// Opaque says why the code could not be followed. If it is set, only the rest of this group may be.
 	Opaque string
 	// ShapeBound says why the kernel seems to be correct at one block only. It is empty if it does not.
 	ShapeBound string
-	// IgnoresAxis marks the axes of threadIdx that the kernel is known never to read.
+	// IgnoresAxis marks the axes of threadIdx that the kernel is known not to use.
 	IgnoresAxis [3]bool
+	// DynamicSmem says that it uses dynamic shared memory, and SyncsGrid that it waits for the whole grid.
+	DynamicSmem, SyncsGrid bool
 
+	// FixedGrid says that a block's share of the problem does not grow with its size, as with a block for each row.
+	FixedGrid bool
 	// Instructions and Barriers count what one thread executes.
 	Instructions, Barriers float64
 	// RoundTrips counts the loads that a thread must wait for one after another.

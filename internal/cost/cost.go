@@ -48,6 +48,7 @@ const (
 	usualSMs, usualTegraSMs = 48, 4
 	usualBandwidthPerSM     = 12 // GB/s.
 	usualThreadsPerSM       = 32768
+	usualBlocksPerSM        = 128
 )
 
 // Init prepares the model. problem may be zero.
@@ -191,7 +192,9 @@ func (m *Model) coverage(covered *occupancy.Dim3, b *block) (tiles, filled, perT
 			tiles, filled = tiles*along, filled*min(math.Ceil(n/reach)*reach/(along*tile), 1)
 		}
 	}
-	if m.problem[0] == 0 {
+	if m.problem[0] == 0 && m.profile.FixedGrid {
+		tiles = usualBlocksPerSM * m.sms
+	} else if m.problem[0] == 0 {
 		tiles = usualThreadsPerSM * m.sms / b.threads
 	}
 	return tiles, filled, perThread

@@ -13,6 +13,10 @@ type flow struct {
 	registers map[string]value
 	// results holds what each instruction computed on the last pass, and for a memory access its address.
 	results []value
+	// folded holds the axes of threadIdx that are multiplied by blockDim, as in a thread's number.
+	folded source
+	// tiles says that blockIdx is, as in the usual global index.
+	tiles bool
 }
 
 // newFlow takes two passes, so that what a loop's end adds to a value also reaches its start.
@@ -42,8 +46,8 @@ func newFlow(f *Function) *flow {
 	return w
 }
 
-// merge is either for a register that is written in several places. Its first pattern stands, so
-// that a loop that doubles a value does not go on doubling its step.
+// merge joins the values of a register that is written in several places. Its first pattern stands,
+// so that a loop that doubles a value does not go on doubling its step.
 func merge(old, v value) value {
 	if !old.varies() {
 		return either(old, v)
@@ -91,6 +95,7 @@ func (w *flow) named(name string) value {
 		v := value{from: specialRegisters[register], isHeight: name == "%ntid.y"}
 		if v.from == threadX {
 			v.from, v.step[axis[0]-'x'] = threadX<<(axis[0]-'x'), 1
+			v.unwrapped = v.step
 		}
 		return v
 	}
@@ -140,6 +145,7 @@ func (w *flow) arithmetic(in *instruction) value {
 	if b.isHeight && a.from&(threadX|blockIndex) == threadX && (in.op == "div" || in.op == "rem") {
 		a.from |= turned
 	}
+	w.noteProduct(in, a, b)
 	switch in.op {
 	case "mov", "cvt", "cvta", "abs", "not":
 		return a
@@ -166,8 +172,16 @@ func (w *flow) arithmetic(in *instruction) value {
 		return sum(product(a, powerOfTwo(w.operand(in, 3)), false), b)
 	case "and", "rem":
 		return masked(a, b)
-	case "min", "max", "selp":
+	case "min":
+		v := either(a, b)
+		v.unwrapped = [3]float32{}
+		return v
+	case "max", "selp":
 		return either(a, b)
+	case "prmt":
+		return packed(a, b, w.operand(in, 3))
+	case "shfl", "redux":
+		return blend(a, b, value{from: shuffled})
 	case "xor":
 		if !b.varies() { // A butterfly's partners keep their order in runs.
 			return a.like(b)
@@ -177,6 +191,20 @@ func (w *flow) arithmetic(in *instruction) value {
 		return v
 	}
 	return smooth(a, b)
+}
+
+// noteProduct records what an instruction multiplies by blockDim.
+func (w *flow) noteProduct(in *instruction, index, size value) {
+	if index.from&blockSize != 0 && !index.varies() && (size.varies() || size.from&blockIndex != 0) {
+		index, size = size, index
+	}
+	switch {
+	case !strings.HasPrefix(in.op, "mul") && !strings.HasPrefix(in.op, "mad") || size.from&blockSize == 0 || size.varies():
+	case index.from&blockIndex != 0:
+		w.tiles = true
+	default:
+		w.folded |= index.from & anyThread
+	}
 }
 
 // upperHalf returns the high word of a product, which is the compiler's way to divide by a constant.

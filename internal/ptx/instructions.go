@@ -95,3 +95,16 @@ func (in *instruction) width() float64 {
 	}
 	return float64(lanes * min(max(bits/8, 1), 16))
 }
+
+func (in *instruction) isAccess() bool { return in.op == "ld" || in.op == "ldu" || in.writes() }
+
+func (in *instruction) writes() bool { return in.op == "st" || in.op == "red" || in.op == "atom" }
+
+// isGlobal takes an access with no state space to be global, as most are.
+func (in *instruction) isGlobal() bool {
+	return in.isAccess() && !in.has(".shared") && !in.has(".param") && !in.has(".const") && !in.has(".local")
+}
+
+func (in *instruction) isBarrier() bool {
+	return (in.op == "bar" || in.op == "barrier") && !in.has(".warp")
+}

@@ -12,6 +12,8 @@ type loop struct {
 	// sharedOut marks a loop that advances by the block's size: its threads share its work out.
 	sharedOut bool
 	divergent bool
+	// literalStride marks a loop over global indexes whose stride has gridDim and not blockDim.
+	literalStride bool
 }
 
 // The lengths that are taken for loops that do not show their own. Too short a guess is the cheaper
@@ -65,6 +67,8 @@ type counter struct {
 	limit, increment float64
 	// These say that it advances by the grid's size, advances by the block's, or ends at the block's.
 	byGrid, byBlock, toBlock bool
+	// withoutBlock says that the step by the grid's size leaves out the block's.
+	withoutBlock bool
 	// walksOwnData says that the loop touches global memory that differs from block to block.
 	walksOwnData bool
 }
@@ -87,7 +91,7 @@ func (w *flow) counterOf(l loop) (c counter) {
 		case in.op == "add" && b.known:
 			c.increment = max(c.increment, float64(abs(b.number)))
 		case in.op == "add" && b.from&gridSize != 0 && !b.varies():
-			c.byGrid = true
+			c.byGrid, c.withoutBlock = true, b.from&blockSize == 0 && w.results[i].from&blockSize != 0
 		case in.op == "add" && b.from == blockSize:
 			c.byBlock = true
 		default:
@@ -100,6 +104,7 @@ func (w *flow) counterOf(l loop) (c counter) {
 func (l *loop) measure(c counter) {
 	const usualUnrolling = 4
 	sharedOut := c.byBlock && c.from&anyThread != 0
+	l.literalStride = c.withoutBlock && c.from&anyThread != 0
 	if c.byGrid || sharedOut && c.toBlock {
 		l.trips = 1 // Its work is the problem's own, or a tile of about one element for each thread.
 		return

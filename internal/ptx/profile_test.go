@@ -12,7 +12,7 @@ import (
 
 func TestWhatTheSuitesKernelsAreReadToDo(t *testing.T) {
 	binaries := testenv.Must(filepath.Glob(testenv.Path(t, "bench/suite/fitting/recorded/*.fatbin")))
-	program := testenv.Must(input.Read(binaries, input.Options{Inspect: true}))
+	program := testenv.Must(input.Read(binaries, input.Options{}))
 	loaded := program.On(testenv.Must(devices.Lookup("h100")))
 	type axes = [3]float64
 	for _, c := range []struct {

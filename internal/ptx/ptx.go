@@ -234,7 +234,7 @@ func identifier(text []byte) []byte {
 // With inspect, it also reads their code.
 func (m *Module) Code(inspect bool) code.Image {
 	image := code.Image{Image: m.Image, Empty: len(m.Functions) == 0 && !bytes.Contains(m.text, []byte(".global")) && !bytes.Contains(m.text, []byte(".const"))}
-	shared := m.sharedMemory()
+	scope := m.scope()
 	var callees []byte
 	for _, f := range m.Functions {
 		if inspect && !f.Kernel {
@@ -247,12 +247,12 @@ func (m *Module) Code(inspect bool) code.Image {
 		}
 		k := &occupancy.Kernel{
 			Symbol: f.Name, Target: m.Target, Virtual: m.Target.CC, Toolkit: m.Toolkit, Stage: occupancy.Uncompiled,
-			Registers: code.AnyRegisters, StaticSmem: shared.of(f), Barriers: barriersOf(f),
+			Registers: code.AnyRegisters, StaticSmem: scope.staticSmem(f), Barriers: barriersOf(f),
 			Stack: occupancy.NotShown, SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown,
 		}
 		if readHeader(k, f); inspect {
 			k.CodeHash = code.Hash(f.Header, f.Body, callees)
-			k.Behavior = shared.profile(f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock))
+			k.Behavior = scope.profile(f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock))
 		}
 		image.Kernels = append(image.Kernels, k)
 	}

@@ -1,6 +1,10 @@
 package ptx
 
-import "math"
+import (
+	"math"
+
+	"github.com/launchfit/launchfit/devices"
+)
 
 // A source is something that a value is computed from.
 type source uint16
@@ -16,6 +20,8 @@ const (
 	wrapped
 	// turned marks an index that comes of dividing a thread's number by blockDim.y.
 	turned
+	// shuffled marks what has come from other lanes of the warp.
+	shuffled
 
 	anyThread = threadX | threadY | threadZ
 )
@@ -25,9 +31,11 @@ type value struct {
 	from source
 	// step is the change, and rows the change in units of something that is known only at run time.
 	step, rows [3]float32
-	known      bool // It is the constant number.
-	number     float32
-	isHeight   bool // It is blockDim.y itself.
+	// unwrapped is the part of step that goes on across the block, with no mask or clamp to end it.
+	unwrapped [3]float32
+	known     bool // It is the constant number.
+	number    float32
+	isHeight  bool // It is blockDim.y itself.
 	// array is the parameter or the variable that it points into.
 	array string
 	// loads counts the global loads that it had to wait for in a row.
@@ -37,6 +45,9 @@ type value struct {
 func constant(n float64) value { return value{known: true, number: float32(n)} }
 
 func (v *value) varies() bool { return v.from&anyThread != 0 }
+
+// isOfSize reports whether the value follows from the block's size alone.
+func (v value) isOfSize() bool { return v.from&^wrapped == blockSize }
 
 // blend returns what is computed from the values in no regular way.
 func blend(values ...value) (v value) {
@@ -66,6 +77,7 @@ func sum(a, b value) value {
 	v := a.like(b)
 	for axis := range v.step {
 		v.step[axis], v.rows[axis] = a.step[axis]+b.step[axis], a.rows[axis]+b.rows[axis]
+		v.unwrapped[axis] = a.unwrapped[axis] + b.unwrapped[axis]
 	}
 	if v.known, v.number = a.known && b.known, a.number+b.number; v.array == "" {
 		v.array = b.array
@@ -88,6 +100,7 @@ func (v value) scaled(factor float32) value {
 	for axis := range v.step {
 		v.step[axis] *= factor
 		v.rows[axis] *= factor
+		v.unwrapped[axis] *= factor
 	}
 	v.number, v.array = v.number*factor, ""
 	return v
@@ -112,7 +125,7 @@ func product(a, b value, isFloat bool) value {
 	for axis := range v.step {
 		v.step[axis], v.rows[axis] = 0, abs(a.rows[axis])+abs(a.step[axis])
 	}
-	v.array = ""
+	v.array, v.unwrapped = "", [3]float32{}
 	return v
 }
 
@@ -125,7 +138,7 @@ func quotient(a, b value, isFloat bool) value {
 	}
 	// Dividing by a pitch undoes the multiplying by it.
 	v := a.like(b)
-	v.step, v.rows = a.rows, [3]float32{}
+	v.step, v.rows, v.unwrapped = a.rows, [3]float32{}, [3]float32{}
 	return v
 }
 
@@ -137,6 +150,9 @@ func powerOfTwo(exponent value) value {
 // masked returns what a mask or a remainder leaves of a value.
 func masked(a, mask value) value {
 	v := either(a, mask)
+	if top := abs(a.unwrapped[0]) * devices.MaxThreadsPerBlock / 2; !mask.known || mask.number >= 0 && mask.number < max(top, devices.WarpSize) {
+		v.unwrapped = [3]float32{}
+	}
 	if !mask.known || mask.number < 0 || mask.number >= 1024 {
 		return v // Masks with their high bits set only align.
 	}
@@ -155,6 +171,7 @@ func either(a, b value) value {
 	v := a.like(b)
 	for axis := range v.step {
 		v.step[axis], v.rows[axis] = larger(a.step[axis], b.step[axis]), larger(a.rows[axis], b.rows[axis])
+		v.unwrapped[axis] = larger(a.unwrapped[axis], b.unwrapped[axis])
 	}
 	if v.array == "" {
 		v.array = b.array
@@ -169,4 +186,18 @@ func larger(a, b float32) float32 {
 		return b
 	}
 	return a
+}
+
+// packed returns the bytes of two values as a selector joins them, which is how a*256 + b may be compiled.
+func packed(a, b, selector value) value {
+	v := blend(a, b, selector)
+	for place := 0; place < 4 && selector.known; place++ {
+		switch scale := float32(int(1) << (8 * place)); int(selector.number) >> (4 * place) & 0xf {
+		case 0:
+			v.unwrapped[0] += a.unwrapped[0] * scale
+		case 4:
+			v.unwrapped[0] += b.unwrapped[0] * scale
+		}
+	}
+	return v
 }

@@ -53,28 +53,55 @@ func forKernels(m *code.Module, ptx bool, visit func(*occupancy.Kernel)) {
 	}
 }
 
-// adoptPTX takes a PTX file whose kernels a log reports to be their source: it is there to be read,
-// and not to be loaded beside them.
+// adoptPTX takes a PTX file to be the source of kernels that a log reports, or that a binary holds
+// without PTX: it is there to be read, and not to be loaded beside them.
 func (p *Program) adoptPTX() {
-	if !slices.ContainsFunc(p.modules, func(m code.Module) bool { return m.Standalone }) {
+	if !slices.ContainsFunc(p.modules, isPTXFile) {
 		return
 	}
-	logged := map[string][]*occupancy.Kernel{}
-	for k := range p.kernels() {
-		if k.LaunchBounds == occupancy.NotShown {
-			logged[k.Symbol] = append(logged[k.Symbol], k)
+	compiled := map[string][]*occupancy.Kernel{}
+	for _, m := range p.modules {
+		hasPTX := slices.ContainsFunc(m.Images, func(i code.Image) bool { return i.Target.PTX })
+		for _, image := range m.Images {
+			for _, k := range image.Kernels {
+				if k.LaunchBounds == occupancy.NotShown || !hasPTX && !m.Standalone {
+					compiled[k.Symbol] = append(compiled[k.Symbol], k)
+				}
+			}
 		}
 	}
 	p.modules = slices.DeleteFunc(p.modules, func(m code.Module) bool {
-		if !m.Standalone || len(m.Images) > 1 || !m.Images[0].Target.PTX || len(m.Images[0].Kernels) == 0 ||
-			slices.ContainsFunc(m.Images[0].Kernels, func(k *occupancy.Kernel) bool { return logged[k.Symbol] == nil }) {
+		if !isPTXFile(m) || slices.ContainsFunc(m.Images[0].Kernels, func(k *occupancy.Kernel) bool { return compiled[k.Symbol] == nil }) {
 			return false
 		}
-		for _, source := range m.Images[0].Kernels {
-			for _, k := range logged[source.Symbol] {
-				k.Behavior, k.LaunchBounds, k.RequiredBlock, k.Cluster = source.Behavior, source.LaunchBounds, source.RequiredBlock, source.Cluster
+		for _, image := range m.Images {
+			for _, source := range image.Kernels {
+				for _, k := range compiled[source.Symbol] {
+					adopt(k, source)
+				}
 			}
 		}
 		return true
 	})
+}
+
+func isPTXFile(m code.Module) bool {
+	return m.Standalone && len(m.Images[0].Kernels) > 0 && !slices.ContainsFunc(m.Images, func(i code.Image) bool { return !i.Target.PTX })
+}
+
+// adopt gives a kernel what its PTX shows. Launch bounds often depend on __CUDA_ARCH__, so another
+// architecture's stay an assumption.
+func adopt(k, source *occupancy.Kernel) {
+	sameArch := k.Target.CC == source.Target.CC
+	if sameArch || k.Behavior == nil {
+		k.Behavior = source.Behavior
+	}
+	declares := source.LaunchBounds > 0 || !source.RequiredBlock.IsZero() || !source.Cluster.IsZero()
+	if !boundsAreOpen(k) || !sameArch && !declares {
+		return
+	}
+	k.RequiredBlock, k.Cluster = source.RequiredBlock, source.Cluster
+	if setBounds(k, source.LaunchBounds); !sameArch {
+		k.Assumptions = append(k.Assumptions, borrowedBounds)
+	}
 }

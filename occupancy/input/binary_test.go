@@ -32,7 +32,7 @@ func read(t testing.TB, paths ...string) *input.Program {
 }
 
 func readBytes(data []byte) (*input.Program, error) {
-	return input.Read([]string{"-"}, input.Options{Stdin: bytes.NewReader(data), Inspect: true})
+	return input.Read([]string{"-"}, input.Options{Stdin: bytes.NewReader(data)})
 }
 
 // figures lists what both binaries and cuobjdump show of each cubin's kernels.

@@ -2,10 +2,8 @@ package input
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/buildlog"
 	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 )
@@ -94,31 +92,4 @@ func (f *Finding) notLoaded(s *Status) {
 		f.Verdict, f.Kernel = occupancy.Fails, nil
 	}
 	f.Diagnosis = occupancy.Diagnosis{Error: s.Error, Reason: s.Reason, Fixes: s.Fixes}
-}
-
-// WithLaunchBounds returns the program with launch bounds, by symbol, given to the kernels whose
-// input does not show theirs. A bound of 0 states that a kernel has none.
-func (p *Program) WithLaunchBounds(bounds map[string]int) *Program {
-	if len(bounds) == 0 {
-		return p
-	}
-	changed := &Program{modules: slices.Clone(p.modules), warnings: p.warnings}
-	changed.indexOnce.Do(func() { changed.index = p.symbols() })
-	for i := range changed.modules {
-		m := &changed.modules[i]
-		m.Images = slices.Clone(m.Images)
-		for j := range m.Images {
-			kernels := slices.Clone(m.Images[j].Kernels)
-			for n, k := range kernels {
-				if threads, ok := bounds[k.Symbol]; ok && k.LaunchBounds == occupancy.NotShown {
-					k = new(*k)
-					k.LaunchBounds = threads
-					k.Assumptions = slices.DeleteFunc(slices.Clone(k.Assumptions), func(s string) bool { return s == buildlog.HiddenBounds })
-					kernels[n] = k
-				}
-			}
-			m.Images[j].Kernels = kernels
-		}
-	}
-	return changed
 }

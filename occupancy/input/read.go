@@ -26,8 +26,9 @@ type Options struct {
 	Devices []devices.Device
 	// ImagesOnly reads no more of a binary than it takes to say whether it loads.
 	ImagesOnly bool
-	// Inspect also reads the kernels' code, as tuning needs.
-	Inspect bool
+	// FiguresOnly leaves the kernels' code unread, which is faster and enough to check launches.
+	// Tuning then cannot tell which kernels depend on their block.
+	FiguresOnly bool
 	// KeepCode keeps the images for [Loaded.CodeOf].
 	KeepCode bool
 	// AllowLists accepts a log that has architecture lists and no resource usage.
@@ -148,7 +149,7 @@ func (e errHostOnly) Unwrap() error { return e.error }
 var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no figures until the device link; pass the linked executable or library")
 
 func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
-	found, err := scan.Read(b, dir, scan.Options{Devices: opts.Devices, ImagesOnly: opts.ImagesOnly, Inspect: opts.Inspect, KeepCode: opts.KeepCode})
+	found, err := scan.Read(b, dir, scan.Options{Devices: opts.Devices, ImagesOnly: opts.ImagesOnly, Inspect: !opts.FiguresOnly && !opts.ImagesOnly, KeepCode: opts.KeepCode})
 	switch {
 	case err != nil:
 		return nil, err

@@ -13,7 +13,7 @@ import (
 )
 
 func Example() {
-	program, err := input.Read([]string{"../../examples/nano/build.log"}, input.Options{Inspect: true})
+	program, err := input.Read([]string{"../../examples/nano/build.log"}, input.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/internal/cppname"
 	"github.com/launchfit/launchfit/internal/symbol"
 	"github.com/launchfit/launchfit/internal/tomlfile"
@@ -28,6 +29,7 @@ const starterGuide = `
 #   block = { x = [16, 32, 64], y = { min = 2, max = 32, step = 2 } }
 #   require = ["pow2(threads)"]
 #   dynamic_smem = "(block_x + 2) * (block_y + 2) * 4"
+#   tile = [1]               A block covers one element, such as a row, and not one for each thread.
 #   grid = "stride"          The kernel loops over the problem. Also "cover" and "cooperative".
 #   launch_bounds = 256      What __launch_bounds__ says, since a log does not show it.
 `
@@ -101,37 +103,57 @@ func familiesOf(p *input.Program, targets []devices.Device) []*family {
 func (f *family) shortName() string { return f.name[strings.LastIndexByte(f.name, ':')+1:] }
 
 func (p *page) writeStarterRule(f *family, name string) {
-	var limits []string
-	for _, cc := range slices.Sorted(maps.Keys(f.limits)) {
-		if f.limits[cc] < devices.MaxThreadsPerBlock {
-			limits = append(limits, fmt.Sprintf("%d threads on %s", f.limits[cc], cc))
-		}
-	}
 	id := cppname.Legal(name)
 	p.printf("\n# [kernel.%s]\n", id)
 	if id != f.name {
 		p.printf("# match = %s\n", tomlfile.Quote(f.name))
 	}
-	remark := ""
-	if len(limits) > 0 {
-		remark = "  # At most " + words.And(limits) + "."
-	}
+	remark := f.limitsRemark()
 	if block := f.kernels[0].RequiredBlock; !block.IsZero() {
 		p.printf("# block = [%d, %d, %d]  # The kernel was compiled for this block.\n", block[0], block[1], block[2])
 		return
 	}
-	problem := "1000000"
+	var b behavior.Profile
 	for _, k := range f.kernels {
-		switch b := k.Behavior; {
-		case b == nil:
-		case b.ShapeBound != "":
-			p.printf("# block = []  # Fill in the block that your code launches: %s.%s\n", b.ShapeBound, strings.TrimPrefix(remark, "  #"))
-			return
-		case b.Opaque == "" && !b.IgnoresAxis[2]:
-			problem = "128, 128, 128"
-		case b.Opaque == "" && !b.IgnoresAxis[1]:
-			problem = "1920, 1080"
+		if k.Behavior != nil && b.ShapeBound == "" {
+			b = *k.Behavior
 		}
 	}
-	p.printf("# problem = [%s]%s\n", problem, remark)
+	followed := b.Instructions > 0
+	switch {
+	case b.ShapeBound != "":
+		p.printf("# block = []  # Fill in the block that your code launches: %s.%s\n", b.ShapeBound, strings.TrimPrefix(remark, "  #"))
+	case b.FixedGrid:
+		p.printf("# problem = [4096]%s\n# tile = [1]  # What one block covers, which does not seem to grow with its size.\n", remark)
+	case followed && !b.IgnoresAxis[2]:
+		p.printf("# problem = [128, 128, 128]%s\n", remark)
+	case followed && !b.IgnoresAxis[1]:
+		p.printf("# problem = [1920, 1080]%s\n", remark)
+	default:
+		p.printf("# problem = [1000000]%s\n", remark)
+	}
+	if b.DynamicSmem {
+		p.printf("# dynamic_smem = \"threads * 4\"  # Correct this to the bytes that the kernel needs.\n")
+	}
+	if b.SyncsGrid {
+		p.printf("# grid = \"cooperative\"\n")
+	}
+}
+
+// limitsRemark returns a comment with the blocks that are smaller than usual, or "".
+func (f *family) limitsRemark() string {
+	archs := map[int][]string{}
+	for _, cc := range slices.Sorted(maps.Keys(f.limits)) {
+		if f.limits[cc] < devices.MaxThreadsPerBlock {
+			archs[f.limits[cc]] = append(archs[f.limits[cc]], cc.String())
+		}
+	}
+	var limits []string
+	for _, threads := range slices.Sorted(maps.Keys(archs)) {
+		limits = append(limits, fmt.Sprintf("%d threads on %s", threads, words.And(archs[threads])))
+	}
+	if len(limits) == 0 {
+		return ""
+	}
+	return "  # At most " + strings.Join(limits, "; ") + "."
 }

@@ -1,0 +1,33 @@
+package tuner
+
+import (
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+func divideUp(n, d int64) int64 { return (n-1)/d + 1 }
+
+// coveringGrid returns a block for every tile of the problem, in whole clusters.
+// Without a problem it returns the smallest grid.
+func coveringGrid(problem, tile, cluster occupancy.Dim3) occupancy.Dim3 {
+	var grid occupancy.Dim3
+	for axis := range grid {
+		grid[axis] = divideUp(max(problem[axis], 1), tile[axis])
+		if n := cluster[axis]; n > 1 {
+			grid[axis] = divideUp(grid[axis], n) * n
+		}
+	}
+	return grid
+}
+
+// residentGrid cuts a covering grid down to about capacity blocks, giving x the first claim.
+// The generated headers do the same at run time.
+func residentGrid(cover, cluster occupancy.Dim3, capacity int64) occupancy.Dim3 {
+	room := capacity / max(cluster.Size(), 1)
+	for axis, limit := range (occupancy.Dim3{devices.MaxGridX, devices.MaxGridYZ, devices.MaxGridYZ}) {
+		step := max(cluster[axis], 1)
+		clusters := max(min(cover[axis]/step, limit/step, room), 1)
+		cover[axis], room = clusters*step, room/clusters
+	}
+	return cover
+}
