@@ -37,6 +37,9 @@ type attribute struct {
 
 const sizedFormat = 4
 
+// paramAttributeSize is the bytes that describe one parameter.
+const paramAttributeSize = 16
+
 // word returns the payload's nth 32 bits, held to what an int has everywhere, or 0 beyond its end.
 func (a *attribute) word(n int) int {
 	if len(a.payload) < 4*n+4 {
@@ -75,7 +78,11 @@ func (r *reader) readInfo(s *elffile.Section) error {
 		case k == nil:
 			r.applyToSymbol(&a)
 		default:
+			before := len(k.ParamSizes)
 			applyToKernel(k, &a)
+			if r.params += uint64(len(k.ParamSizes) - before); r.params > r.Size/paramAttributeSize {
+				return r.Errorf(s.Offset+uint64(at), "the kernels claim %d parameters, which %d bytes cannot describe", r.params, r.Size)
+			}
 		}
 	}
 	return nil

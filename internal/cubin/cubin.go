@@ -31,6 +31,10 @@ type reader struct {
 	bySymbol map[uint32]*occupancy.Kernel
 	// infoBudget stops sections that overlap from costing quadratic time.
 	infoBudget int64
+	// Symbols may share their names' bytes, and one attribute may claim thousands of parameters, so
+	// the file's size bounds neither.
+	kernels code.Tally
+	params  uint64
 }
 
 // Read parses a cubin. The result keeps no reference to b's memory. With inspect, it also
@@ -131,11 +135,16 @@ func (r *reader) readSymbols(s *elffile.Section) error {
 		}
 		k := r.byName[string(name)]
 		if k == nil {
+			if r.kernels.Add(string(name)); r.kernels.Err() != nil {
+				return r.Errorf(s.Offset, "%w", r.kernels.Err())
+			}
 			k = &occupancy.Kernel{Symbol: string(name), Registers: code.AnyRegisters, ParamSizes: []int{},
 				SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown}
 			r.image.Kernels, r.byName[k.Symbol] = append(r.image.Kernels, k), k
 		}
-		r.bySymbol[uint32(i)] = k
+		if r.bySymbol[uint32(i)] = k; len(r.bySymbol) > code.MaxKernels {
+			return r.Errorf(s.Offset, "%w", code.ErrTooManyKernels)
+		}
 	}
 	return nil
 }
