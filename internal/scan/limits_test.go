@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/launchfit/launchfit/internal/blob"
 	"github.com/launchfit/launchfit/internal/code"
 	"github.com/launchfit/launchfit/internal/fatbin"
+	"github.com/launchfit/launchfit/internal/testenv"
 )
 
 // claim returns a fat binary with one zstd cubin that claims to unpack to size bytes.
@@ -24,9 +26,19 @@ func claim(size uint64) []byte {
 	return b
 }
 
+func zipWithIndex(size int) []byte {
+	var b bytes.Buffer
+	w, comment := zip.NewWriter(&b), strings.Repeat("c", 60_000)
+	for range size/len(comment) + 1 {
+		testenv.Must(w.CreateRaw(&zip.FileHeader{Name: "a", Comment: comment}))
+	}
+	return testenv.Must(&b, w.Close()).Bytes()
+}
+
 func TestBombsAreRefusedUnread(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"limit of 512 MiB":         claim(fatbin.MaxImageSize + 1),
+		"limit of 32 MiB":          zipWithIndex(maxZipIndex),
 		"limit of 32 GiB":          bytes.Repeat(claim(fatbin.MaxImageSize), maxUnpackedSize/fatbin.MaxImageSize+1),
 		"limit of 1048576 kernels": []byte(".version 6.5\n.target sm_53\n" + strings.Repeat(".entry k(){}\n", code.MaxKernels+1)),
 	} {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/klauspost/compress/flate"
@@ -20,12 +21,33 @@ const (
 	maxUnpackedSize = 32 << 30
 	// maxZipRatio is how many times its packed size a member over 64 MiB may be. Libraries stay below 10.
 	maxZipRatio = 100
+	// maxZipIndex bounds the list of members, which takes several times its size in memory.
+	maxZipIndex = 32 << 20
 )
+
+var errLargeZipIndex = fmt.Errorf("the list of members is over the limit of %d MiB", maxZipIndex>>20)
+
+// A meteredReader fails once more than left bytes have been read.
+type meteredReader struct {
+	io.ReaderAt
+	left int64
+}
+
+func (r *meteredReader) ReadAt(p []byte, offset int64) (int, error) {
+	if r.left -= int64(len(p)); r.left < 0 {
+		return 0, errLargeZipIndex
+	}
+	return r.ReaderAt.ReadAt(p, offset)
+}
 
 func isZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
 
 func (s *scanner) walkZip(b blob.Blob, depth int) error {
-	archive, err := zip.NewReader(b.Reader(), int64(b.Size))
+	metered := &meteredReader{b.Reader(), maxZipIndex}
+	archive, err := zip.NewReader(metered, int64(b.Size))
+	if metered.left = math.MaxInt64; errors.Is(err, errLargeZipIndex) {
+		return b.Errorf(b.Size, "%w", err)
+	}
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Names are never used as paths.
 		return b.Errorf(b.Size, "the archive is truncated or damaged: %w", err)
 	}
