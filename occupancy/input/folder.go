@@ -26,9 +26,11 @@ func readFolder(root string, opts Options, total *census) (*Program, error) {
 	opts.AllowLists = false
 	parts := make([]*Program, len(paths))
 	err = parallel.For(len(paths), func(i int) error {
-		var err error
-		parts[i], err = readPath(paths[i], opts, total)
-		if errors.Is(err, errLinkTimeIR) {
+		defer admit(paths[i])()
+		part, err := readPath(paths[i], opts, total)
+		if err == nil {
+			parts[i] = part
+		} else if errors.Is(err, errLinkTimeIR) {
 			parts[i] = &Program{warnings: []string{err.Error()}}
 		}
 		if errors.As(err, new(errNothing)) || errors.As(err, new(errHostOnly)) || errors.Is(err, textfile.ErrLongLine) {

@@ -1,8 +1,12 @@
 package input
 
 import (
+	"context"
 	"fmt"
+	"os"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/launchfit/launchfit/internal/code"
 )
@@ -10,6 +14,22 @@ import (
 // Limits on the different kernels of all inputs together. Each gets names, picks and generated text,
 // and this many fit in a gigabyte.
 const maxDistinct, maxDistinctBytes = 200_000, 64 << 20
+
+// maxInFlight bounds the bytes of a folder's files that are read at once. Their kernels can take
+// several times as much, and are not counted until a file ends.
+const maxInFlight = 48 << 20
+
+var inFlight = semaphore.NewWeighted(maxInFlight)
+
+// admit waits until there is room for a file. One that is larger than the bound is read alone.
+func admit(path string) (release func()) {
+	var size int64
+	if info, err := os.Stat(path); err == nil {
+		size = min(info.Size(), maxInFlight)
+	}
+	_ = inFlight.Acquire(context.Background(), size) // It fails only when the context ends.
+	return func() { inFlight.Release(size) }
+}
 
 // A census counts the kernels of all inputs, file by file, so that reading stops at a limit and not
 // after the last file. It is safe for concurrent use.

@@ -30,3 +30,10 @@ func TestReadingStopsOnceAllFilesTogetherAreOverALimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHugeFileIsReadAlone(t *testing.T) {
+	defer admit(testenv.Write(t, t.TempDir(), "build.log", strings.Repeat(" ", maxInFlight+1)))()
+	if inFlight.TryAcquire(1) {
+		t.Error("there is room for another")
+	}
+}
