@@ -9,6 +9,7 @@ import (
 	"github.com/launchfit/launchfit/internal/testenv"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
+	"github.com/launchfit/launchfit/tuner/render"
 )
 
 const shapesPTX = "testdata/binaries/shapes.ptx"
@@ -79,12 +80,23 @@ func TestIdiomsOfRealProjects(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Nvcc(t, dir, "-ptx", "-arch=sm_80", testenv.Path(t, "testdata/kernels/idioms.cu"))
 	path := dir + "/idioms.ptx"
-	checkOnlyFreeKernelsGetBlocks(t, path, 17)
+	checkOnlyFreeKernelsGetBlocks(t, path, 23)
+
+	starter := string(render.Starter(inspect(t, path), nil, nil))
+	for _, want := range []string{
+		"free_rank_in_a_group]\n# problem = [1000000]", "free_blocks_numbered_across]\n# problem = [1000000]",
+		"free_first_warp_loads]\n# problem = [1920, 1080]", `tile = ["warps"]`, "tile = [1] ", "[1000000]\n# grid = \"cooperative\"",
+	} {
+		if !strings.Contains(starter, want) {
+			t.Errorf("the starter lacks %q:\n%s", want, starter)
+		}
+	}
 
 	const wide = "\nproblem = [4096]\n"
 	for rule, want := range map[string]string{
 		`match = "free_dynamic_tile"` + wide:                                                                                            "set dynamic_smem",
 		`match = "free_dynamic_tile"` + wide + `dynamic_smem = "threads * 4"`:                                                           "",
+		`match = "free_few_coefficients"` + wide:                                                                                        "",
 		`match = "free_grid_sync"` + wide:                                                                                               `set grid = "cooperative"`,
 		`match = "free_grid_sync"` + wide + `grid = "cooperative"`:                                                                      "",
 		`match = "free_sum_of_own_slots"` + wide:                                                                                        "set tile",

@@ -31,7 +31,8 @@ func (s *search) doubts(at *site) (warnings []string) {
 	if m.exact && m.tile == nil && m.rank > 0 && m.exactBlock().Rank() > m.rank {
 		warn("the problem is %d-D, so the other axes of a block of %s cover none of it; if they should, set tile", m.rank, m.exactBlock())
 	}
-	if k := at.kernelThat(func(p *behavior.Profile) bool { return p.FixedGrid && p.ShapeBound == "" }); k != nil && m.tile == nil && m.rank > 0 && m.grid == Cover {
+	coversByThreads := m.tile == nil && m.rank > 0 && m.grid == Cover
+	if k := at.kernelThat(func(p *behavior.Profile) bool { return p.FixedGrid && p.ShapeBound == "" }); k != nil && coversByThreads {
 		warn("%s never multiplies blockIdx by blockDim, so the grid may be wrong; set tile, as [1] for a block per row", name(k))
 	}
 	if k := at.kernelThat(func(p *behavior.Profile) bool { return p.DynamicSmem }); k != nil && m.dynamicSmem == nil {

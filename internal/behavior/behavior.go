@@ -15,6 +15,10 @@ type Profile struct {
 
 	// FixedGrid says that a block's share of the problem does not grow with its size, as with a block for each row.
 	FixedGrid bool
+	// WarpEach says that each warp, and not each thread, takes one element of the problem.
+	WarpEach bool
+	// GridRank counts the axes of the grid that the kernel uses.
+	GridRank int
 	// Instructions and Barriers count what one thread executes.
 	Instructions, Barriers float64
 	// RoundTrips counts the loads that a thread must wait for one after another.

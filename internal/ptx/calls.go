@@ -49,6 +49,10 @@ func (s *scope) referencesOf(f *Function) *references {
 	refs := &references{}
 	for body := f.Body; len(body) > 0; {
 		name := identifier(body)
+		if len(name) == 0 && bytes.HasPrefix(body, []byte(".shared")) {
+			body = body[len(".shared"):] // The state space, and not a variable of that name.
+			continue
+		}
 		body = body[max(len(name), 1):]
 		if len(name) == 0 || name[0] == '%' {
 			continue

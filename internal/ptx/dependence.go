@@ -41,6 +41,13 @@ func (r *reading) sharedOutArrays() map[string]bool {
 	return arrays
 }
 
+// withinAnyBlock marks what runs only in threads that every 1-D block has: its first warp, or a share of its own size.
+func (r *reading) withinAnyBlock() []source {
+	return r.narrowed(r.toFirstThreads(func(limit value, threads float32) bool {
+		return limit.isOfSize() || threads > 0 && threads <= devices.WarpSize && r.IgnoresAxis[1]
+	}))
+}
+
 // inShared also finds the generic accesses of a debug build.
 func (r *reading) inShared(in *instruction, address *value) bool {
 	_, isFixed := r.shared[address.array]
@@ -48,9 +55,9 @@ func (r *reading) inShared(in *instruction, address *value) bool {
 }
 
 func (r *reading) literalIndexing() string {
-	sharedOut := r.sharedOutArrays()
-	if r.any(func(_ int, in *instruction, address *value) bool {
-		return in.isGlobal() && address.varies() && address.from&(blockIndex|blockSize|wrapped) == blockIndex && !sharedOut[address.array]
+	sharedOut, byAnyBlock := r.sharedOutArrays(), r.withinAnyBlock()
+	if r.any(func(i int, in *instruction, address *value) bool {
+		return in.isGlobal() && address.varies() && address.from&(blockIndex|blockSize|wrapped) == blockIndex && !sharedOut[address.array] && byAnyBlock[i] == 0
 	}) {
 		return "it combines blockIdx with threadIdx without blockDim"
 	}
@@ -75,12 +82,9 @@ func (r *reading) sharedArrays() string {
 	var (
 		followsSize, sharedOut = r.followsSize(), r.sharedOutArrays()
 
-		guarded = r.narrowed(r.toFirstThreads(func(value, float32) bool { return true }))
-		// Every 1-D block has a first warp, and threads below a share of its own size.
-		byAnyBlock = r.narrowed(r.toFirstThreads(func(limit value, threads float32) bool {
-			return limit.isOfSize() || threads > 0 && threads <= devices.WarpSize && r.IgnoresAxis[1]
-		}))
-		byLiteral = r.narrowed(r.toFirstThreads(func(_ value, threads float32) bool { return threads > devices.WarpSize }))
+		guarded    = r.narrowed(r.toFirstThreads(func(value, float32) bool { return true }))
+		byAnyBlock = r.withinAnyBlock()
+		byLiteral  = r.narrowed(r.toFirstThreads(func(_ value, threads float32) bool { return threads > devices.WarpSize }))
 	)
 	for i := range r.code {
 		in, address := &r.code[i], &r.results[i]
@@ -120,10 +124,19 @@ func (r *reading) readsEveryWarp(write int) bool {
 
 // oneWarpsSum finds a sum by shuffles that is taken to be a whole row's, with no barrier to gather more warps.
 func (r *reading) oneWarpsSum() string {
-	if !r.any(func(_ int, in *instruction, _ *value) bool { return in.isBarrier() }) && r.any(func(i int, in *instruction, _ *value) bool {
-		return in.isGlobal() && in.writes() && r.weights[i].pinned&threadX != 0 && r.operand(in, len(in.operands)-1).from&shuffled != 0
+	shuffle := slices.IndexFunc(r.code, func(in instruction) bool { return in.op == "shfl" || in.op == "redux" })
+	// A tree that follows the block's size may have gathered the warps before.
+	if gathered := r.followsSize(); shuffle < 0 || r.any(func(i int, in *instruction, _ *value) bool { return in.isBarrier() && (i > shuffle || gathered) }) {
+		return ""
+	}
+	if r.any(func(i int, in *instruction, address *value) bool {
+		if !in.isGlobal() || !in.writes() || r.operand(in, len(in.operands)-1).from&shuffled == 0 {
+			return false
+		}
+		alongRow := in.op == "st" && r.isSharedOut(i) && address.from&(wrapped|rounded) == 0
+		return alongRow || r.weights[i].pinned&threadX != 0
 	}) {
-		return "it keeps only the result of the first warp's shuffles"
+		return "it takes one warp's shuffles to cover the block"
 	}
 	return ""
 }
@@ -153,7 +166,7 @@ func (w *flow) placesThreads(axis int) (places, reachesMemory bool) {
 		return false
 	}
 	reachesMemory = w.any(func(_ int, in *instruction, _ *value) bool {
-		return (in.isAccess() || slices.Contains([]string{"tex", "tld4", "suld", "sust", "cp"}, in.op)) && uses(in)
+		return (in.isAccess() || slices.Contains([]string{"tex", "tld4", "suld", "sust", "cp", "wmma", "ldmatrix", "stmatrix"}, in.op)) && uses(in)
 	})
 	testedAlone := w.any(func(_ int, in *instruction, result *value) bool {
 		return in.op == "setp" && result.from&(index|threadX) == index

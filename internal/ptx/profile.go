@@ -54,7 +54,9 @@ func (s *scope) profile(kernel *Function, threads int) *behavior.Profile {
 		s.visitReachable(kernel, func(v variable, _ bool) { r.shared[string(v.name)] = v.size })
 		r.follow(kernel)
 	}
-	r.ShapeBound = cmp.Or(r.axisWithoutSize(), r.ShapeBound)
+	if r.ShapeBound = cmp.Or(r.axisWithoutSize(), r.ShapeBound); r.Opaque == "" {
+		r.readGrid()
+	}
 	return new(r.Profile)
 }
 
@@ -68,7 +70,6 @@ func (r *reading) follow(kernel *Function) {
 		return
 	}
 	r.count()
-	r.FixedGrid = !r.tiles && !mention(r.reached, "%nctaid")
 }
 
 // axisWithoutSize finds an axis on which the kernel places threads without asking how many there are.

@@ -22,6 +22,8 @@ const (
 	turned
 	// shuffled marks what has come from other lanes of the warp.
 	shuffled
+	// rounded marks an index that was divided or aligned, so that runs of threads share it.
+	rounded
 
 	anyThread = threadX | threadY | threadZ
 )
@@ -47,7 +49,7 @@ func constant(n float64) value { return value{known: true, number: float32(n)} }
 func (v *value) varies() bool { return v.from&anyThread != 0 }
 
 // isOfSize reports whether the value follows from the block's size alone.
-func (v value) isOfSize() bool { return v.from&^wrapped == blockSize }
+func (v value) isOfSize() bool { return v.from&^wrapped == blockSize && v.array == "" }
 
 // blend returns what is computed from the values in no regular way.
 func blend(values ...value) (v value) {
@@ -93,6 +95,13 @@ func displaced(a, b value, isFloat bool) value {
 	if isFloat && a.loads == 0 && b.loads > 0 && a.varies() {
 		return a.like(b)
 	}
+	if a.from&rounded != 0 {
+		a, b = b, a
+	}
+	// The compiler takes a lane's number, if it is signed, by subtracting the rounded index.
+	if step := a.unwrapped[0]; b.from&^a.from&rounded != 0 && a.from&blockIndex == 0 && abs(step+b.unwrapped[0]) < abs(step)/1024 {
+		return masked(a, constant(devices.WarpSize-1))
+	}
 	return sum(a, b)
 }
 
@@ -131,6 +140,8 @@ func product(a, b value, isFloat bool) value {
 
 func quotient(a, b value, isFloat bool) value {
 	switch {
+	case b.known && b.number != 0 && !isFloat:
+		return a.scaled(1 / b.number).roundedOff()
 	case b.known && b.number != 0:
 		return a.scaled(1 / b.number)
 	case isFloat || b.varies():
@@ -139,6 +150,13 @@ func quotient(a, b value, isFloat bool) value {
 	// Dividing by a pitch undoes the multiplying by it.
 	v := a.like(b)
 	v.step, v.rows, v.unwrapped = a.rows, [3]float32{}, [3]float32{}
+	return v
+}
+
+func (v value) roundedOff() value {
+	if v.varies() {
+		v.from |= rounded
+	}
 	return v
 }
 
@@ -154,7 +172,7 @@ func masked(a, mask value) value {
 		v.unwrapped = [3]float32{}
 	}
 	if !mask.known || mask.number < 0 || mask.number >= 1024 {
-		return v // Masks with their high bits set only align.
+		return v.roundedOff() // Masks with their high bits set only align.
 	}
 	if mask.number < 8 {
 		v = smooth(a, mask) // So few values lie close together.

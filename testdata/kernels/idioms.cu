@@ -129,8 +129,47 @@ KERNEL free_sum_of_own_slots(float* out, const float* in, int columns) {
 }
 
 KERNEL free_dynamic_tile(float* out) {
-    extern __shared__ float tile[];
-    tile[threadIdx.x] = out[global_x()];
+    extern __shared__ float shared[];  // Also the name of its state space.
+    shared[threadIdx.x] = out[global_x()];
     __syncthreads();
-    out[global_x()] = tile[blockDim.x - 1 - threadIdx.x];
+    out[global_x()] = shared[blockDim.x - 1 - threadIdx.x];
 }
+
+KERNEL bound_scaled_by_one_warps_sum(float* out, int columns) {
+    float sum = 0, *row = out + blockIdx.x * columns;
+    for (int c = threadIdx.x; c < columns; c += blockDim.x) sum += row[c];
+    sum = __shfl_sync(~0u, warp_sum(sum), 0);
+    for (int c = threadIdx.x; c < columns; c += blockDim.x) row[c] /= sum;
+}
+
+KERNEL free_warp_for_each_row(float* out, const float* in, int rows, int columns) {
+    int thread = threadIdx.x, warp = thread / warpSize, lane = thread % warpSize;
+    int row = blockIdx.x * (blockDim.x / warpSize) + warp;
+    if (row >= rows) return;
+    float sum = 0;
+    for (int c = lane; c < columns; c += warpSize) sum += in[row * columns + c];
+    sum = warp_sum(sum);
+    if (lane == 0) out[row] = sum;
+}
+
+KERNEL free_rank_in_a_group(float* out) { out[blockIdx.x * blockDim.x + cg::this_thread_block().thread_rank()] = 0; }
+
+KERNEL free_first_warp_loads(float* out, const float* in) {
+    __shared__ float gains[32];
+    if (threadIdx.x < 32) gains[threadIdx.x] = in[blockIdx.y * 32 + threadIdx.x];
+    __syncthreads();
+    out[global_x()] *= gains[threadIdx.x % 32];
+}
+
+KERNEL free_tree_that_ends_in_a_warp(float* out, const float* in) {
+    extern __shared__ float partial[];
+    partial[threadIdx.x] = in[global_x()];
+    for (int d = blockDim.x / 2; d >= 32; d /= 2) {
+        __syncthreads();
+        if (threadIdx.x < d) partial[threadIdx.x] += partial[threadIdx.x + d];
+    }
+    float sum = warp_sum(partial[threadIdx.x]);
+    if (threadIdx.x == 0) out[blockIdx.x] = sum;
+}
+
+KERNEL free_blocks_numbered_across(float* out) { out[(blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x] = 0; }

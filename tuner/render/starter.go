@@ -119,18 +119,17 @@ func (p *page) writeStarterRule(f *family, name string) {
 			b = *k.Behavior
 		}
 	}
-	followed := b.Instructions > 0
+	rank := max(b.GridRank, 1)
 	switch {
 	case b.ShapeBound != "":
 		p.printf("# block = []  # Fill in the block that your code launches: %s.%s\n", b.ShapeBound, strings.TrimPrefix(remark, "  #"))
 	case b.FixedGrid:
-		p.printf("# problem = [4096]%s\n# tile = [1]  # What one block covers, which does not seem to grow with its size.\n", remark)
-	case followed && !b.IgnoresAxis[2]:
-		p.printf("# problem = [128, 128, 128]%s\n", remark)
-	case followed && !b.IgnoresAxis[1]:
-		p.printf("# problem = [1920, 1080]%s\n", remark)
+		p.printf("# problem = [4096%s]%s\n", strings.Repeat(", 16", rank-1), remark)
+		p.printf("# tile = [1%s]  # What one block covers, which does not seem to grow with its size.\n", strings.Repeat(", 1", rank-1))
+	case b.WarpEach && rank == 1:
+		p.printf("# problem = [4096]%s\n# tile = [\"warps\"]  # It seems to have a warp for each element.\n# require = [\"threads %% 32 == 0\"]\n", remark)
 	default:
-		p.printf("# problem = [1000000]%s\n", remark)
+		p.printf("# problem = [%s]%s\n", []string{"1000000", "1920, 1080", "128, 128, 128"}[rank-1], remark)
 	}
 	if b.DynamicSmem {
 		p.printf("# dynamic_smem = \"threads * 4\"  # Correct this to the bytes that the kernel needs.\n")
