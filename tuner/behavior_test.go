@@ -85,7 +85,7 @@ func TestIdiomsOfRealProjects(t *testing.T) {
 	starter := string(render.Starter(inspect(t, path), nil, nil))
 	for _, want := range []string{
 		"free_rank_in_a_group]\n# problem = [1000000]", "free_blocks_numbered_across]\n# problem = [1000000]",
-		"free_first_warp_loads]\n# problem = [1920, 1080]", `tile = ["warps"]`, "tile = [1] ", "[1000000]\n# grid = \"cooperative\"",
+		"free_first_warp_loads]\n# problem = [1920, 1080]", `tile = ["warps"]`, "tile = [1] ", "free_grid_sync]\n# problem = [1000000]", `# grid = "cooperative"`,
 	} {
 		if !strings.Contains(starter, want) {
 			t.Errorf("the starter lacks %q:\n%s", want, starter)
