@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// mostSteps bounds the time on a module in which thousands of kernels each reach thousands of functions.
+const mostSteps = 1 << 24
+
 type references struct {
 	variables []string
 	callees   []*Function
@@ -14,19 +17,20 @@ type references struct {
 }
 
 // reach returns the kernel, and then the functions that it may call. It reports false if it also
-// calls one that the module does not define.
+// calls one that the module does not define. After mostSteps it follows no more calls.
 func (s *scope) reach(kernel *Function) (reached []*Function, complete bool) {
 	if !bytes.Contains(kernel.Body, []byte("call")) {
 		return []*Function{kernel}, true
 	}
 	reached, complete = []*Function{kernel}, true
 	seen, followedAll := map[*Function]bool{}, false
-	for i := 0; i < len(reached); i++ {
+	for i := 0; i < len(reached) && s.steps <= mostSteps; i++ {
 		refs := s.referencesOf(reached[i])
 		callees := refs.callees
 		if complete = complete && !refs.external; refs.indirect && !followedAll {
 			callees, followedAll = s.module.Functions, true
 		}
+		s.steps += len(callees)
 		for _, callee := range callees {
 			if !seen[callee] && !callee.Kernel {
 				seen[callee], reached = true, append(reached, callee)
@@ -46,7 +50,7 @@ func (s *scope) referencesOf(f *Function) *references {
 	if refs := s.references[f]; refs != nil {
 		return refs
 	}
-	refs := &references{}
+	refs, seen := &references{}, map[string]bool{}
 	for body := f.Body; len(body) > 0; {
 		name := identifier(body)
 		if len(name) == 0 && bytes.HasPrefix(body, []byte(".shared")) {
@@ -54,15 +58,15 @@ func (s *scope) referencesOf(f *Function) *references {
 			continue
 		}
 		body = body[max(len(name), 1):]
-		if len(name) == 0 || name[0] == '%' {
+		if len(name) == 0 || name[0] == '%' || seen[string(name)] {
 			continue
 		}
 		if v, ok := s.outer[string(name)]; ok {
-			refs.variables = append(refs.variables, string(v.name))
+			refs.variables, seen[string(name)] = append(refs.variables, string(v.name)), true
 		} else if s.dynamic[string(name)] {
 			refs.dynamic = true
 		} else if callee := s.functions[string(name)]; callee != nil {
-			refs.callees = append(refs.callees, callee)
+			refs.callees, seen[callee.Name] = append(refs.callees, callee), true
 		} else if string(name) == "callprototype" || string(name) == "calltargets" {
 			refs.indirect = true
 		} else if s.module.declared[string(name)] {

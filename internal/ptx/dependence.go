@@ -110,7 +110,12 @@ func (r *reading) sharedArrays() string {
 // readsEveryWarp reports whether the slots that warps write at one place, and that nothing else
 // clears, are read without regard to how many there are.
 func (r *reading) readsEveryWarp(write int) bool {
-	slot := &r.results[write]
+	const mostSlots = 64 // Each takes a pass over the code.
+	slot, key := &r.results[write], value{array: r.results[write].array, unwrapped: r.results[write].unwrapped}
+	if len(r.slots) == mostSlots || slices.Contains(r.slots, key) {
+		return false // The search ends at the first for which it holds.
+	}
+	r.slots = append(r.slots, key)
 	other := func(writes bool) bool {
 		return r.any(func(_ int, in *instruction, address *value) bool {
 			if !in.isAccess() || in.writes() != writes || address.array != slot.array || address.unwrapped == slot.unwrapped {

@@ -70,7 +70,7 @@ func (in *instruction) destinations() []string {
 var specialRegisters = map[string]source{"%tid": threadX, "%ctaid": blockIndex, "%ntid": blockSize, "%nctaid": gridSize}
 
 func (w *flow) operand(in *instruction, i int) value {
-	if i >= len(in.operands) {
+	if i < 0 || i >= len(in.operands) {
 		return value{}
 	}
 	text := in.operands[i]
@@ -126,7 +126,7 @@ func (w *flow) compute(in *instruction, kept *value) value {
 		return value{}
 	case "ld", "ldu", "atom", "tex":
 		address := w.operand(in, 1)
-		if *kept = address; in.has(".param") {
+		if *kept = address; in.has(".param") && len(in.operands) > 0 {
 			return value{array: in.operands[len(in.operands)-1]}
 		}
 		v := blend(address)

@@ -89,7 +89,9 @@ func (w *flow) counterOf(l loop) (c counter) {
 			}
 			c.toBlock = c.toBlock || b.from == blockSize
 		case in.op == "add" && b.known:
-			c.increment = max(c.increment, float64(abs(b.number)))
+			if step := float64(abs(b.number)); step > c.increment { // Unlike max, this passes over a NaN.
+				c.increment = step
+			}
 		case in.op == "add" && b.from&gridSize != 0 && !b.varies():
 			c.byGrid, c.withoutBlock = true, b.from&blockSize == 0 && w.results[i].from&blockSize != 0
 		case in.op == "add" && b.from == blockSize:

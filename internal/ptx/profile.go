@@ -9,8 +9,12 @@ import (
 	"github.com/launchfit/launchfit/internal/behavior"
 )
 
-// mostAnalysed bounds the body that is followed, in bytes. Only generated code is larger.
-const mostAnalysed = 8 << 20
+// isTooLarge bounds the body that is followed. Only generated code is larger.
+func isTooLarge(body []byte) bool {
+	const mostBytes, mostStatements, mostOperands = 8 << 20, 1 << 19, 1 << 19
+	count := func(separator string) int { return bytes.Count(body, []byte(separator)) }
+	return len(body) > mostBytes || count(";")+count("\n") > mostStatements || count(",") > mostOperands
+}
 
 // A reading is the analysis of one kernel. Its flow is nil if the code is not followed.
 type reading struct {
@@ -25,10 +29,28 @@ type reading struct {
 	loops    []loop
 	weights  []weight
 	patterns []pattern // Of Accesses.
+	// slots holds the writes that readsEveryWarp has looked into.
+	slots []value
 }
 
 func mention(functions []*Function, text string) bool {
-	return slices.ContainsFunc(functions, func(f *Function) bool { return bytes.Contains(f.Body, []byte(text)) })
+	return slices.ContainsFunc(functions, func(f *Function) bool { return f.mention(text) })
+}
+
+// mention searches a large function once, however many kernels call it.
+func (f *Function) mention(text string) bool {
+	const small = 1024
+	found, searched := f.mentions[text]
+	if searched {
+		return found
+	}
+	if found = bytes.Contains(f.Body, []byte(text)); !f.Kernel && len(f.Body) > small {
+		if f.mentions == nil {
+			f.mentions = map[string]bool{}
+		}
+		f.mentions[text] = found
+	}
+	return found
 }
 
 // profile reads what a kernel does.
@@ -39,6 +61,9 @@ func (s *scope) profile(kernel *Function, threads int) *behavior.Profile {
 	if r.reached, complete = s.reach(kernel); !complete && !mention(r.reached, "%tid") {
 		return &behavior.Profile{Opaque: "it calls code that its PTX does not hold"}
 	}
+	if s.steps > mostSteps && kernel.mention("call") {
+		return &behavior.Profile{Opaque: "its module has too many calls"}
+	}
 	for axis, name := range "xyz" {
 		// A lane's number runs across all axes of a narrow block.
 		r.IgnoresAxis[axis] = !mention(r.reached, "%tid."+string(name)) && !mention(r.reached, "%tid;") && (axis > 0 || !mention(r.reached, "%laneid"))
@@ -48,7 +73,7 @@ func (s *scope) profile(kernel *Function, threads int) *behavior.Profile {
 	switch {
 	case mention(r.reached[1:], "%tid") || mention(r.reached[1:], ".shared"):
 		r.Opaque = "it uses threadIdx or shared memory in a function that is not inlined"
-	case len(kernel.Body) > mostAnalysed:
+	case isTooLarge(kernel.Body):
 		r.Opaque = "it is too large"
 	default:
 		s.visitReachable(kernel, func(v variable, _ bool) { r.shared[string(v.name)] = v.size })

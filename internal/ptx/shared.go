@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sort"
 
+	"github.com/launchfit/launchfit/internal/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -20,17 +21,28 @@ type scope struct {
 	elsewhere  bool
 	functions  map[string]*Function
 	references map[*Function]*references
+	// steps counts the references that have been followed, for all kernels together.
+	steps int
+}
+
+// sharedDeclaration returns the text of the nth, which ends at the next at the latest.
+func (m *Module) sharedDeclaration(n int) []byte {
+	end := min(m.shared[n]+1<<16, len(m.text))
+	if n+1 < len(m.shared) {
+		end = min(end, m.shared[n+1])
+	}
+	declaration, _, _ := bytes.Cut(m.text[m.shared[n]:end], []byte(";"))
+	return declaration
 }
 
 func (m *Module) scope() *scope {
 	s := &scope{module: m, own: map[*Function][]variable{}, outer: map[string]variable{}, dynamic: map[string]bool{}, dynamicAlign: 1}
-	for _, at := range directives(m.text, ".shared", 2) {
-		declaration, _, _ := bytes.Cut(m.text[at:min(at+1<<16, len(m.text))], []byte(";"))
+	for n, at := range m.shared {
 		line := lineBefore(m.text, at)
 		if bytes.Contains(line, []byte(".param")) {
 			continue // A pointer's address space.
 		}
-		variables := parseVariables(declaration, nil)
+		variables := parseVariables(m.sharedDeclaration(n), nil)
 		i := sort.Search(len(m.Functions), func(i int) bool { return m.Functions[i].end > at })
 		switch {
 		case bytes.Contains(line, []byte(".extern")):
@@ -61,7 +73,9 @@ func (s *scope) staticSmem(kernel *Function) occupancy.Range {
 		align = v.align
 	}
 	if s.elsewhere {
-		s.visitReachable(kernel, add)
+		if s.visitReachable(kernel, add); s.steps > mostSteps {
+			size.Max = max(size.Max, code.AnyStaticSmem.Max)
+		}
 	} else {
 		for _, v := range s.own[kernel] {
 			add(v, true)
@@ -78,12 +92,14 @@ func (s *scope) visitReachable(kernel *Function, visit func(v variable, certain 
 	reached, _ := s.reach(kernel)
 	seen := map[string]bool{}
 	for _, f := range reached {
+		s.steps += len(s.own[f])
 		for _, v := range s.own[f] {
 			visit(v, f == kernel)
 		}
 		if len(s.outer) == 0 {
 			continue
 		}
+		s.steps += len(s.referencesOf(f).variables)
 		for _, name := range s.referencesOf(f).variables {
 			if !seen[name] {
 				seen[name] = true

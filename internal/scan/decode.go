@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -229,10 +228,6 @@ func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {
 	text, err := content.ReadAll(nil)
 	if err != nil {
 		return code.Image{}, err
-	}
-	// Parse holds every kernel before any is counted. Smaller text has no room for too many.
-	if entry := []byte(".entry "); len(text) > code.MaxKernels*len(entry) && bytes.Count(text, entry) > code.MaxKernels {
-		return code.Image{}, fmt.Errorf("%s: %w", content.Name, code.ErrTooManyKernels)
 	}
 	m, err := ptx.Parse(text)
 	if err != nil {
