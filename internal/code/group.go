@@ -16,30 +16,36 @@ func GroupByTargets(kernels []*occupancy.Kernel) []Module {
 		symbol   string
 		archless bool
 	}
-	identify := func(k *occupancy.Kernel) identity { return identity{k.Symbol, k.Target.CC == 0} }
-	targets := map[identity][]devices.Target{}
-	for _, k := range kernels {
-		if id := identify(k); !slices.Contains(targets[id], k.Target) {
-			targets[id] = append(targets[id], k.Target)
+	// Each kernel is looked up once, since a large log's map no longer fits the processor's cache.
+	numbers, numberOf := make(map[identity]int, len(kernels)), make([]int, len(kernels))
+	var targets [][]devices.Target
+	for i, k := range kernels {
+		id := identity{k.Symbol, k.Target.CC == 0}
+		n, seen := numbers[id]
+		if !seen {
+			n = len(targets)
+			numbers[id], targets = n, append(targets, nil)
+		}
+		if numberOf[i] = n; !slices.Contains(targets[n], k.Target) {
+			targets[n] = append(targets[n], k.Target)
 		}
 	}
 	var modules []Module
-	byTargets, byKernel := map[string]int{}, map[identity]int{}
-	for _, k := range kernels {
-		id := identify(k)
-		built := targets[id]
-		index, seen := byKernel[id]
-		if !seen {
-			slices.SortFunc(built, devices.Target.Compare)
-			key := fmt.Sprint(built)
-			if index, seen = byTargets[key]; !seen {
-				index = len(modules)
-				byTargets[key] = index
-				modules = append(modules, ModuleFor(built))
-			}
-			byKernel[id] = index
+	byTargets, moduleOf := map[string]int{}, make([]int, len(targets))
+	for n, built := range targets {
+		if slices.SortFunc(built, devices.Target.Compare); n > 0 && slices.Equal(built, targets[n-1]) {
+			moduleOf[n] = moduleOf[n-1]
+			continue
 		}
-		image := &modules[index].Images[slices.Index(built, k.Target)]
+		key := fmt.Sprint(built)
+		if _, seen := byTargets[key]; !seen {
+			byTargets[key] = len(modules)
+			modules = append(modules, ModuleFor(built))
+		}
+		moduleOf[n] = byTargets[key]
+	}
+	for i, k := range kernels {
+		image := &modules[moduleOf[numberOf[i]]].Images[slices.Index(targets[numberOf[i]], k.Target)]
 		image.Kernels, image.Toolkit = append(image.Kernels, k), k.Toolkit
 	}
 	return modules
