@@ -1,17 +1,36 @@
 package ptx
 
 import (
-	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
 )
 
+// An inquiry is the search for one kernel's dependence on its block, with what its checks share.
+type inquiry struct {
+	*reading
+	// sharedOut holds the arrays that are shared out, and byAnyBlock what withinAnyBlock marks.
+	sharedOut  map[string]bool
+	byAnyBlock []source
+	// adapts says that some condition depends on the block's size alone, as a tree's levels do.
+	adapts bool
+	// slots holds the writes that readsEveryWarp has looked into.
+	slots []value
+}
+
 // findDependence looks for the usual ways in which a kernel that does read blockDim still counts on
 // one block. It returns the first in words, or "".
 func (r *reading) findDependence() string {
-	return cmp.Or(r.literalIndexing(), r.sharedArrays(), r.oneWarpsSum(), r.assertedSize())
+	q := &inquiry{reading: r, sharedOut: r.sharedOutArrays(), byAnyBlock: r.withinAnyBlock()}
+	q.adapts = r.any(func(_ int, in *instruction, _ *value) bool {
+		return in.op == "setp" && (r.operand(in, 1).isOfSize() || r.operand(in, 2).isOfSize())
+	})
+	for _, check := range []func() string{q.literalIndexing, q.sharedArrays, q.oneWarpsSum, q.assertedSize} {
+		if why := check(); why != "" {
+			return why
+		}
+	}
+	return ""
 }
 
 // any reports whether the test holds for some instruction, with its result or its address.
@@ -54,53 +73,40 @@ func (r *reading) inShared(in *instruction, address *value) bool {
 	return in.isAccess() && (in.has(".shared") || isFixed)
 }
 
-func (r *reading) literalIndexing() string {
-	sharedOut, byAnyBlock := r.sharedOutArrays(), r.withinAnyBlock()
-	if r.any(func(i int, in *instruction, address *value) bool {
-		return in.isGlobal() && address.varies() && address.from&(blockIndex|blockSize|wrapped) == blockIndex && !sharedOut[address.array] && byAnyBlock[i] == 0
+func (q *inquiry) literalIndexing() string {
+	if q.any(func(i int, in *instruction, address *value) bool {
+		return in.isGlobal() && address.varies() && address.from&(blockIndex|blockSize|wrapped) == blockIndex && !q.sharedOut[address.array] && q.byAnyBlock[i] == 0
 	}) {
 		return "it combines blockIdx with threadIdx without blockDim"
 	}
-	if slices.ContainsFunc(r.loops, func(l loop) bool { return l.literalStride }) {
+	if slices.ContainsFunc(q.loops, func(l loop) bool { return l.literalStride }) {
 		return "it strides over the grid without blockDim"
 	}
 	return ""
 }
 
-// followsSize reports whether some condition depends on the block's size alone, as a tree's levels do.
-func (w *flow) followsSize() bool {
-	return w.any(func(_ int, in *instruction, _ *value) bool {
-		return in.op == "setp" && (w.operand(in, 1).isOfSize() || w.operand(in, 2).isOfSize())
-	})
-}
-
 // sharedArrays finds an array that a large block would overrun, or a small one leave unfilled.
-func (r *reading) sharedArrays() string {
-	if !r.any(func(_ int, in *instruction, address *value) bool { return r.inShared(in, address) }) {
+func (q *inquiry) sharedArrays() string {
+	if !q.any(func(_ int, in *instruction, address *value) bool { return q.inShared(in, address) }) {
 		return ""
 	}
-	var (
-		followsSize, sharedOut = r.followsSize(), r.sharedOutArrays()
-
-		guarded    = r.narrowed(r.toFirstThreads(func(value, float32) bool { return true }))
-		byAnyBlock = r.withinAnyBlock()
-		byLiteral  = r.narrowed(r.toFirstThreads(func(_ value, threads float32) bool { return threads > devices.WarpSize }))
-	)
-	for i := range r.code {
-		in, address := &r.code[i], &r.results[i]
-		if !r.inShared(in, address) || address.unwrapped == [3]float32{} || r.isSharedOut(i) || guarded[i] != 0 && sharedOut[address.array] {
+	guarded := q.narrowed(q.toFirstThreads(func(value, float32) bool { return true }))
+	byLiteral := q.narrowed(q.toFirstThreads(func(_ value, threads float32) bool { return threads > devices.WarpSize }))
+	for i := range q.code {
+		in, address := &q.code[i], &q.results[i]
+		if !q.inShared(in, address) || address.unwrapped == [3]float32{} || q.isSharedOut(i) || guarded[i] != 0 && q.sharedOut[address.array] {
 			continue
 		}
-		if byLiteral[i] != 0 && in.writes() && !followsSize {
+		if byLiteral[i] != 0 && in.writes() && !q.adapts {
 			return "it shares work among a literal number of threads"
 		}
-		size, isFixed := r.shared[address.array]
-		if !isFixed || byAnyBlock[i] != 0 || guarded[i] != 0 && !in.writes() {
+		size, isFixed := q.shared[address.array]
+		if !isFixed || q.byAnyBlock[i] != 0 || guarded[i] != 0 && !in.writes() {
 			continue
 		}
 		perThread := float64(abs(address.unwrapped[0]))
-		overruns := address.unwrapped[1] != 0 || address.unwrapped[2] != 0 || perThread*float64(r.threads) > float64(size)*1.01
-		if overruns || in.writes() && !followsSize && (perThread >= 1 || r.readsEveryWarp(i)) {
+		overruns := address.unwrapped[1] != 0 || address.unwrapped[2] != 0 || perThread*float64(q.threads) > float64(size)*1.01
+		if overruns || in.writes() && !q.adapts && (perThread >= 1 || q.readsEveryWarp(i)) {
 			return "it indexes a shared array of fixed size by threadIdx"
 		}
 	}
@@ -109,15 +115,15 @@ func (r *reading) sharedArrays() string {
 
 // readsEveryWarp reports whether the slots that warps write at one place, and that nothing else
 // clears, are read without regard to how many there are.
-func (r *reading) readsEveryWarp(write int) bool {
+func (q *inquiry) readsEveryWarp(write int) bool {
 	const mostSlots = 64 // Each takes a pass over the code.
-	slot, key := &r.results[write], value{array: r.results[write].array, unwrapped: r.results[write].unwrapped}
-	if len(r.slots) == mostSlots || slices.Contains(r.slots, key) {
+	slot, key := &q.results[write], value{array: q.results[write].array, unwrapped: q.results[write].unwrapped}
+	if len(q.slots) == mostSlots || slices.Contains(q.slots, key) {
 		return false // The search ends at the first for which it holds.
 	}
-	r.slots = append(r.slots, key)
+	q.slots = append(q.slots, key)
 	other := func(writes bool) bool {
-		return r.any(func(_ int, in *instruction, address *value) bool {
+		return q.any(func(_ int, in *instruction, address *value) bool {
 			if !in.isAccess() || in.writes() != writes || address.array != slot.array || address.unwrapped == slot.unwrapped {
 				return false
 			}
@@ -128,30 +134,30 @@ func (r *reading) readsEveryWarp(write int) bool {
 }
 
 // oneWarpsSum finds a sum by shuffles that is taken to be a whole row's, with no barrier to gather more warps.
-func (r *reading) oneWarpsSum() string {
-	shuffle := slices.IndexFunc(r.code, func(in instruction) bool { return in.op == "shfl" || in.op == "redux" })
+func (q *inquiry) oneWarpsSum() string {
+	shuffle := slices.IndexFunc(q.code, func(in instruction) bool { return in.op == "shfl" || in.op == "redux" })
 	// A tree that follows the block's size may have gathered the warps before.
-	if gathered := r.followsSize(); shuffle < 0 || r.any(func(i int, in *instruction, _ *value) bool { return in.isBarrier() && (i > shuffle || gathered) }) {
+	if shuffle < 0 || q.any(func(i int, in *instruction, _ *value) bool { return in.isBarrier() && (i > shuffle || q.adapts) }) {
 		return ""
 	}
-	if r.any(func(i int, in *instruction, address *value) bool {
-		if !in.isGlobal() || !in.writes() || r.operand(in, len(in.operands)-1).from&shuffled == 0 {
+	if q.any(func(i int, in *instruction, address *value) bool {
+		if !in.isGlobal() || !in.writes() || q.operand(in, len(in.operands)-1).from&shuffled == 0 {
 			return false
 		}
-		alongRow := in.op == "st" && r.isSharedOut(i) && address.from&(wrapped|rounded) == 0
-		return alongRow || r.weights[i].pinned&threadX != 0
+		alongRow := in.op == "st" && q.isSharedOut(i) && address.from&(wrapped|rounded) == 0
+		return alongRow || q.weights[i].pinned&threadX != 0
 	}) {
 		return "it takes one warp's shuffles to cover the block"
 	}
 	return ""
 }
 
-func (r *reading) assertedSize() string {
+func (q *inquiry) assertedSize() string {
 	const leastSize = 8 // The compiler itself compares loop counts with smaller numbers.
-	stops := bytes.Contains(r.body, []byte("trap;")) || bytes.Contains(r.body, []byte("__assertfail"))
-	if stops && r.any(func(_ int, in *instruction, _ *value) bool {
-		size := r.operand(in, 2)
-		return in.op == "setp" && (in.has(".eq.") || in.has(".ne.")) && r.operand(in, 1).from == blockSize && size.known && size.number >= leastSize
+	stops := q.reached[0].mention("trap;") || q.reached[0].mention("__assertfail")
+	if stops && q.any(func(_ int, in *instruction, _ *value) bool {
+		size := q.operand(in, 2)
+		return in.op == "setp" && (in.has(".eq.") || in.has(".ne.")) && q.operand(in, 1).from == blockSize && size.known && size.number >= leastSize
 	}) {
 		return "it tests blockDim for one value"
 	}

@@ -20,7 +20,6 @@ func isTooLarge(body []byte) bool {
 type reading struct {
 	*flow
 	behavior.Profile
-	body    []byte
 	debug   bool
 	reached []*Function    // The kernel, and what it may call.
 	shared  map[string]int // The sizes of the fixed shared arrays.
@@ -29,8 +28,6 @@ type reading struct {
 	loops    []loop
 	weights  []weight
 	patterns []pattern // Of Accesses.
-	// slots holds the writes that readsEveryWarp has looked into.
-	slots []value
 }
 
 func mention(functions []*Function, text string) bool {
@@ -55,7 +52,7 @@ func (f *Function) mention(text string) bool {
 
 // profile reads what a kernel does.
 func (s *scope) profile(kernel *Function, threads int) *behavior.Profile {
-	r := reading{body: kernel.Body, debug: s.module.debug, shared: map[string]int{}, threads: threads}
+	r := reading{debug: s.module.debug, shared: map[string]int{}, threads: threads}
 	var complete bool
 	// A callee in another module is taken to compute, and not to index, unless the kernel does none.
 	if r.reached, complete = s.reach(kernel); !complete && !mention(r.reached, "%tid") {
