@@ -139,7 +139,7 @@ func (s *scanner) wanted(u *unit) []int {
 			want[chosen] = true
 		}
 	}
-	if s.Inspect {
+	if s.Inspect && len(s.Devices) > 0 { // Without devices, every image is wanted already.
 		wantSources(u.entries, want)
 	}
 	if u.entries[smallest].Size <= mayBeEmpty && !slices.Contains(want, true) {
@@ -157,9 +157,12 @@ func (s *scanner) wanted(u *unit) []int {
 // wantSources adds, for each wanted cubin, the PTX that is most likely its source.
 func wantSources(entries []fatbin.Entry, want []bool) {
 	for i, cubin := range entries {
+		if !want[i] || cubin.Target.PTX {
+			continue
+		}
 		source := -1
 		for j, e := range entries {
-			if want[i] && !cubin.Target.PTX && e.Target.PTX && (source < 0 || e.Target.CC <= cubin.Target.CC) {
+			if e.Target.PTX && (source < 0 || e.Target.CC <= cubin.Target.CC) {
 				source = j
 			}
 		}
