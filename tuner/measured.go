@@ -1,7 +1,6 @@
 package tuner
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -10,27 +9,28 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/code"
 	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
 func shortHash(parts ...any) string {
 	text, _ := json.Marshal(parts) // They are plain values.
-	return fmt.Sprintf("%x", sha256.Sum256(text))[:16]
+	return code.Hash(text)
 }
 
 // subject returns a measurement with no timings, which says what they would be of at the site.
 func (s *site) subject() Measurement {
 	r, d := s.member.rule, s.device()
-	var code, figures []string
+	var hashes, figures []string
 	for _, k := range s.kernels {
-		code, figures = append(code, k.CodeHash), append(figures, fmt.Sprintf("%s registers, %s bytes", k.Registers, k.StaticSmem))
+		hashes, figures = append(hashes, k.CodeHash), append(figures, fmt.Sprintf("%s registers, %s bytes", k.Registers, k.StaticSmem))
 	}
-	slices.Sort(code)
+	slices.Sort(hashes)
 	slices.Sort(figures)
 	m := Measurement{Rule: r.name, GPU: d.Name, Arch: d.CC, SMs: d.VisibleSMs(), Figures: strings.Join(slices.Compact(figures), "; "), Problem: r.problem}
-	if code[0] != "" {
-		m.Code = shortHash(code)
+	if hashes[0] != "" {
+		m.Code = shortHash(hashes)
 	}
 	// Which blocks the rule allows does not change the time of any of them.
 	var w Workload
