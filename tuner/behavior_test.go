@@ -220,3 +220,11 @@ setp.lt.f32 %p1, %f1, 0f42C80000;
 		t.Errorf("%+v", picks)
 	}
 }
+
+func TestAKernelWithItsOwnBlockHidesNoOther(t *testing.T) {
+	const body = "{ mov.u32 %r1, %tid.x; }\n"
+	path := testenv.Write(t, t.TempDir(), "k.ptx", ".version 6.5\n.target sm_53\n.entry a() .reqntid 64 "+body+".entry b() "+body)
+	if r, _ := tuneFile(t, path, "[kernel.k]\nmatch = '*'", "h100"); !mentions(r.Warnings, "b seems to depend on its block") {
+		t.Errorf("warnings: %q", r.Warnings)
+	}
+}

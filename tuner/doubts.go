@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/internal/symbol"
 	"github.com/launchfit/launchfit/occupancy"
 )
@@ -32,13 +31,13 @@ func (s *search) doubts(at *site) (warnings []string) {
 		warn("the problem is %d-D, so the other axes of a block of %s cover none of it; if they should, set tile", m.rank, m.exactBlock())
 	}
 	coversByThreads := m.tile == nil && m.rank > 0 && m.grid == Cover
-	if k := at.kernelThat(func(p *behavior.Profile) bool { return p.FixedGrid && p.ShapeBound == "" }); k != nil && coversByThreads {
+	if k := at.kernelThat(func(k *occupancy.Kernel) bool { return k.Behavior.FixedGrid && k.Behavior.ShapeBound == "" }); k != nil && coversByThreads {
 		warn("%s never multiplies blockIdx by blockDim, so the grid may be wrong; set tile, as [1] for a block per row", name(k))
 	}
-	if k := at.kernelThat(func(p *behavior.Profile) bool { return p.DynamicSmem }); k != nil && m.dynamicSmem == nil {
+	if k := at.kernelThat(func(k *occupancy.Kernel) bool { return k.Behavior.DynamicSmem }); k != nil && m.dynamicSmem == nil {
 		warn("%s uses dynamic shared memory, and gets none; set dynamic_smem", name(k))
 	}
-	if k := at.kernelThat(func(p *behavior.Profile) bool { return p.SyncsGrid }); k != nil && m.grid != Cooperative {
+	if k := at.kernelThat(func(k *occupancy.Kernel) bool { return k.Behavior.SyncsGrid }); k != nil && m.grid != Cooperative {
 		warn("%s waits for its whole grid; set grid = %q", name(k), Cooperative)
 	}
 	for axis, values := range s.axes {

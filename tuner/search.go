@@ -39,11 +39,10 @@ func newSearch(j job, sites []site) (*search, error) {
 		for _, k := range s.kernels {
 			if !k.RequiredBlock.IsZero() {
 				rank = max(rank, k.RequiredBlock.Rank())
-				continue
 			}
-			for axis := range ignored {
-				ignored[axis] = ignored[axis] || k.Behavior != nil && k.Behavior.IgnoresAxis[axis]
-			}
+		}
+		for axis := range ignored {
+			ignored[axis] = ignored[axis] || s.ignoring(axis) != nil
 		}
 	}
 	s := &search{job: j, axes: allowedAxes(rules, rank, ignored), ignored: ignored}

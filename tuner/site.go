@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/internal/cost"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
@@ -136,10 +135,10 @@ func (s *site) maxThreads() int {
 	return limit
 }
 
-// kernelThat returns the first of the site's kernels whose PTX shows something, or nil.
-func (s *site) kernelThat(shows func(*behavior.Profile) bool) *occupancy.Kernel {
+// kernelThat returns the first of the site's inspected kernels that passes the test, or nil.
+func (s *site) kernelThat(test func(*occupancy.Kernel) bool) *occupancy.Kernel {
 	for _, k := range s.kernels {
-		if k.Behavior != nil && shows(k.Behavior) {
+		if k.Behavior != nil && test(k) {
 			return k
 		}
 	}
@@ -148,17 +147,10 @@ func (s *site) kernelThat(shows func(*behavior.Profile) bool) *occupancy.Kernel 
 
 // shapeBound returns a kernel that seems to be correct at one block only and does not say which, or nil.
 func (s *site) shapeBound() *occupancy.Kernel {
-	return unlessFixed(s.kernelThat(func(p *behavior.Profile) bool { return p.ShapeBound != "" }))
+	return s.kernelThat(func(k *occupancy.Kernel) bool { return k.Behavior.ShapeBound != "" && k.RequiredBlock.IsZero() })
 }
 
 // ignoring returns a kernel whose threads would only repeat each other along an axis, or nil.
 func (s *site) ignoring(axis int) *occupancy.Kernel {
-	return unlessFixed(s.kernelThat(func(p *behavior.Profile) bool { return p.IgnoresAxis[axis] }))
-}
-
-func unlessFixed(k *occupancy.Kernel) *occupancy.Kernel {
-	if k == nil || !k.RequiredBlock.IsZero() {
-		return nil
-	}
-	return k
+	return s.kernelThat(func(k *occupancy.Kernel) bool { return k.Behavior.IgnoresAxis[axis] && k.RequiredBlock.IsZero() })
 }
