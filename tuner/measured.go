@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,16 +31,7 @@ func (s *site) subject() Measurement {
 	if hashes[0] != "" {
 		m.Code = shortHash(hashes)
 	}
-	// Which blocks the rule allows does not change the time of any of them.
-	var w Workload
-	if r.workload != nil {
-		w = *r.workload
-		w.Args = slices.Clone(w.Args)
-	}
-	for i := range w.Args {
-		w.Args[i].File = filepath.Base(w.Args[i].File)
-	}
-	m.Setup = shortHash(fmt.Sprint(r.dynamicSmem, r.tile), r.grid, w)
+	m.Setup = setupHash(r)
 	return m
 }
 
