@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/launchfit/launchfit/bench/internal/worker"
-	"github.com/launchfit/launchfit/internal/atomicfile"
+	"github.com/launchfit/launchfit/internal/basics/atomicfile"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/launchfit/launchfit/bench/internal/worker"
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/cuda"
+	"github.com/launchfit/launchfit/internal/gpu/cuda"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

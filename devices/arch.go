@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
 // Limits that every architecture shares.

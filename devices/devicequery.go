@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/textfile"
+	"github.com/launchfit/launchfit/internal/basics/textfile"
 )
 
 // Which lines deviceQuery prints depends on the age of its source, so all but the first are optional.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/textfile"
-	"github.com/launchfit/launchfit/internal/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/textfile"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
 )
 
 const fileVersion = 1

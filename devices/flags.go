@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
 // CoverOptions adjust Cover. The zero CoverOptions give a cubin for each architecture, and PTX for the newest.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
 const (

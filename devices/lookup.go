@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
 // MaxSMs is the largest SM count that a device may be given.

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

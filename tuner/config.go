@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/cppname"
-	"github.com/launchfit/launchfit/internal/textfile"
-	"github.com/launchfit/launchfit/internal/tomlfile"
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/cppname"
+	"github.com/launchfit/launchfit/internal/basics/textfile"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
 const configVersion = 1

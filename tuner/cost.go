@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/launchfit/launchfit/internal/cost"
+	"github.com/launchfit/launchfit/internal/analysis/cost"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

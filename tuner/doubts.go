@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/symbol"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

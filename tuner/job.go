@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/symbol"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )

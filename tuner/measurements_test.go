@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/expr"
-	"github.com/launchfit/launchfit/internal/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/expr"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

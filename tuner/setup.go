@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
 // hashedWorkload and hashedArgument list the values that go into a measurement's setup. Users have

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/expr"
+	"github.com/launchfit/launchfit/internal/basics/expr"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

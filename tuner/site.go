@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/cost"
+	"github.com/launchfit/launchfit/internal/analysis/cost"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner/internal/generated"

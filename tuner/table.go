@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/textfile"
-	"github.com/launchfit/launchfit/internal/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/textfile"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner/internal/generated"

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/expr"
-	"github.com/launchfit/launchfit/internal/tomlfile"
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/expr"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

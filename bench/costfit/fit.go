@@ -12,13 +12,13 @@ import (
 	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/launchfit/launchfit/internal/atomicfile"
-	"github.com/launchfit/launchfit/internal/cost"
+	"github.com/launchfit/launchfit/internal/analysis/cost"
+	"github.com/launchfit/launchfit/internal/basics/atomicfile"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )
 
-const constantsFile = "internal/cost/constants.toml"
+const constantsFile = "internal/analysis/cost/constants.toml"
 
 // prior is where the fit starts, and what it is drawn back to: figures that the hardware suggests.
 var prior = cost.Constants{

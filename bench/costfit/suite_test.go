@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/launchfit/launchfit/internal/cost"
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/analysis/cost"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 )
 
 // TestTheDocsGiveTheRecomputedTables also fails when a change to the model moves its picks.

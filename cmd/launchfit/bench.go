@@ -16,10 +16,10 @@ import (
 
 	"github.com/launchfit/launchfit/bench"
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/atomicfile"
-	"github.com/launchfit/launchfit/internal/cuda"
-	"github.com/launchfit/launchfit/internal/detect"
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/atomicfile"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/gpu/cuda"
+	"github.com/launchfit/launchfit/internal/gpu/detect"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
 )

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/launchfit/launchfit/bench"
-	"github.com/launchfit/launchfit/internal/report"
-	"github.com/launchfit/launchfit/internal/termtable"
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/output/report"
+	"github.com/launchfit/launchfit/internal/output/termtable"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 )
 
 // BenchmarkTune takes 10,000 kernels for 8 devices from a log to JSON.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 )
 
 // These tests run real builds, in which launchfit is the test binary that TestMain put on the PATH.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/launchfit/launchfit/internal/cmakemodule"
+	"github.com/launchfit/launchfit/internal/output/cmakemodule"
 )
 
 func newCMakeCommand(c *console) *cobra.Command {

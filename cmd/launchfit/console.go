@@ -13,10 +13,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/atomicfile"
-	"github.com/launchfit/launchfit/internal/symbol"
-	"github.com/launchfit/launchfit/internal/termtable"
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/atomicfile"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/output/termtable"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 )
 
 func TestPrintedFlagsBuildWhatCheckAccepts(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/detect"
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
+	"github.com/launchfit/launchfit/internal/gpu/detect"
 	"github.com/launchfit/launchfit/tuner"
 	"github.com/launchfit/launchfit/tuner/render"
 )

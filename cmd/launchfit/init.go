@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/launchfit/launchfit/internal/atomicfile"
+	"github.com/launchfit/launchfit/internal/basics/atomicfile"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner/render"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/parallel"
+	"github.com/launchfit/launchfit/internal/basics/parallel"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

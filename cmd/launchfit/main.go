@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/launchfit/launchfit/internal/atomicfile"
+	"github.com/launchfit/launchfit/internal/basics/atomicfile"
 )
 
 const (

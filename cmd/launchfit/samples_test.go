@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 )
 
 // output is what tests read of the JSON. Null comes out as zero.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"launchfit": main}) }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/detect"
+	"github.com/launchfit/launchfit/internal/gpu/detect"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/launchfit/launchfit/internal/atomicfile"
-	"github.com/launchfit/launchfit/internal/cppname"
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/atomicfile"
+	"github.com/launchfit/launchfit/internal/basics/cppname"
+	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
 	"github.com/launchfit/launchfit/tuner/render"

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/behavior"
-	"github.com/launchfit/launchfit/internal/code"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

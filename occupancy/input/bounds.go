@@ -3,7 +3,7 @@ package input
 import (
 	"slices"
 
-	"github.com/launchfit/launchfit/internal/buildlog"
+	"github.com/launchfit/launchfit/internal/reading/buildlog"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

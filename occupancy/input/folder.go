@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/parallel"
-	"github.com/launchfit/launchfit/internal/textfile"
+	"github.com/launchfit/launchfit/internal/basics/parallel"
+	"github.com/launchfit/launchfit/internal/basics/textfile"
 )
 
 // cmakeProbes matches where CMake keeps the programs with which it tested the compiler.

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/launchfit/launchfit/internal/code"
+	"github.com/launchfit/launchfit/internal/reading/code"
 )
 
 // Limits on the different kernels of all inputs together. Each gets names, picks and generated text,

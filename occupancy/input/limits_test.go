@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/launchfit/launchfit/internal/code"
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
+	"github.com/launchfit/launchfit/internal/reading/code"
 )
 
 func TestTooManyDifferentKernels(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/buildlog"
-	"github.com/launchfit/launchfit/internal/code"
-	"github.com/launchfit/launchfit/internal/textfile"
+	"github.com/launchfit/launchfit/internal/basics/textfile"
+	"github.com/launchfit/launchfit/internal/reading/buildlog"
+	"github.com/launchfit/launchfit/internal/reading/code"
 )
 
 func readLog(name string, r io.Reader, opts Options) (*Program, error) {

@@ -14,9 +14,9 @@ import (
 	"path/filepath"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/blob"
-	"github.com/launchfit/launchfit/internal/scan"
-	"github.com/launchfit/launchfit/internal/textfile"
+	"github.com/launchfit/launchfit/internal/basics/textfile"
+	"github.com/launchfit/launchfit/internal/reading/blob"
+	"github.com/launchfit/launchfit/internal/reading/scan"
 )
 
 // Options adjust Read. The zero Options read everything.

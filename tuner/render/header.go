@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/cppname"
-	"github.com/launchfit/launchfit/internal/parallel"
+	"github.com/launchfit/launchfit/internal/basics/cppname"
+	"github.com/launchfit/launchfit/internal/basics/parallel"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )

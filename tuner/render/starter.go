@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/basics/cppname"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/behavior"
-	"github.com/launchfit/launchfit/internal/cppname"
-	"github.com/launchfit/launchfit/internal/symbol"
-	"github.com/launchfit/launchfit/internal/tomlfile"
-	"github.com/launchfit/launchfit/internal/words"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/launchfit/launchfit/internal/symbol"
-	"github.com/launchfit/launchfit/internal/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 	"github.com/launchfit/launchfit/tuner/internal/generated"

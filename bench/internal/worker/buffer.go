@@ -8,8 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/launchfit/launchfit/internal/cuda"
-	"github.com/launchfit/launchfit/internal/parallel"
+	"github.com/launchfit/launchfit/internal/basics/parallel"
+	"github.com/launchfit/launchfit/internal/gpu/cuda"
 	"github.com/launchfit/launchfit/tuner"
 )
 

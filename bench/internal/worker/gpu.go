@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/launchfit/launchfit/internal/cuda"
-	"github.com/launchfit/launchfit/internal/words"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/gpu/cuda"
 	"github.com/launchfit/launchfit/occupancy"
 )
 

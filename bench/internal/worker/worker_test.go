@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/launchfit/launchfit/internal/testenv"
+	"github.com/launchfit/launchfit/internal/basics/testenv"
 	"github.com/launchfit/launchfit/tuner"
 )
 

@@ -1,0 +1,178 @@
+// Package termtable lays out tables that fit a terminal.
+package termtable
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+	"golang.org/x/term"
+
+	"github.com/launchfit/launchfit/internal/basics/words"
+)
+
+const (
+	pipeWidth = 120
+	gap       = 2
+	// A name is cut down to comfortable before any column is dropped, and to least after all are.
+	comfortable, least = 36, 12
+)
+
+// A Column says how its cells are aligned, and how it gives way in a narrow terminal.
+type Column struct {
+	title                    string
+	right, shrinks, optional bool
+}
+
+// Text is a column that is always shown whole.
+func Text(title string) Column { return Column{title: title} }
+
+// Number is Text aligned to the right.
+func Number(title string) Column { return Column{title: title, right: true} }
+
+// Name is a column whose cells may be shortened.
+func Name(title string) Column { return Column{title: title, shrinks: true} }
+
+// Extra is a column that may be dropped. The rightmost goes first.
+func Extra(title string) Column { return Column{title: title, optional: true} }
+
+// Figure is Extra aligned to the right.
+func Figure(title string) Column { return Column{title: title, right: true, optional: true} }
+
+// A Table collects rows.
+type Table struct {
+	columns []Column
+	rows    [][]string
+}
+
+// New returns an empty table.
+func New(columns ...Column) *Table { return &Table{columns: columns} }
+
+// Add appends a row, with a cell for each column.
+func (t *Table) Add(cells ...any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = words.Printable(fmt.Sprint(cell))
+	}
+	t.rows = append(t.rows, row)
+}
+
+// Width returns the columns of the terminal that w is, or a usual width for a pipe. COLUMNS overrides both.
+func Width(w io.Writer) int {
+	if n, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && n > 0 {
+		return n
+	}
+	if f, ok := w.(*os.File); ok {
+		if n, _, err := term.GetSize(int(f.Fd())); err == nil && n > 0 {
+			return n
+		}
+	}
+	return pipeWidth
+}
+
+// Render returns the table's lines, or "" if it has no rows. Columns with no content are left out.
+func (t *Table) Render(width int) string {
+	if len(t.rows) == 0 {
+		return ""
+	}
+	widths := t.fit(width)
+	w := table.NewWriter()
+	w.SetStyle(table.Style{Box: table.BoxStyle{PaddingRight: strings.Repeat(" ", gap)}})
+	w.SuppressTrailingSpaces()
+	var (
+		configs []table.ColumnConfig
+		titles  []string
+	)
+	for i, c := range t.columns {
+		if titles = append(titles, c.title); widths[i] == 0 {
+			continue
+		}
+		config := table.ColumnConfig{Number: len(configs) + 1, Align: text.AlignLeft}
+		if c.right {
+			config.Align = text.AlignRight
+		}
+		configs = append(configs, config)
+	}
+	w.SetColumnConfigs(configs)
+	for _, cells := range slices.Concat([][]string{titles}, t.rows) {
+		var row table.Row
+		for i, cell := range cells {
+			if widths[i] > 0 {
+				row = append(row, elide(cell, widths[i]))
+			}
+		}
+		w.AppendRow(row)
+	}
+	return w.Render() + "\n"
+}
+
+// Fits reports whether the table fits a width without a name being cut uncomfortably short.
+func (t *Table) Fits(width int) bool {
+	total := -gap
+	for i, w := range t.fit(math.MaxInt32) {
+		if t.columns[i].shrinks {
+			w = min(w, comfortable)
+		}
+		total += w + gap
+	}
+	return total <= width
+}
+
+// fit returns each column's width, which is 0 for one that is left out.
+func (t *Table) fit(width int) []int {
+	widths := make([]int, len(t.columns))
+	for _, row := range t.rows {
+		for i, cell := range row {
+			if cell != "" {
+				widths[i] = max(widths[i], text.StringWidth(cell), text.StringWidth(t.columns[i].title))
+			}
+		}
+	}
+	excess := func() int {
+		total := -gap
+		for _, w := range widths {
+			if w > 0 {
+				total += w + gap
+			}
+		}
+		return max(total-width, 0)
+	}
+	shrinkNames := func(floor int) {
+		for i, c := range t.columns {
+			if c.shrinks && widths[i] > floor {
+				widths[i] = max(widths[i]-excess(), floor)
+			}
+		}
+	}
+	natural := slices.Clone(widths)
+	shrinkNames(comfortable)
+	for i, c := range slices.Backward(t.columns) {
+		if excess() > 0 && c.optional {
+			widths[i], natural[i] = 0, 0
+		}
+	}
+	copy(widths, natural)
+	shrinkNames(least)
+	return widths
+}
+
+// elide shortens a C++ name to width, first by its leading namespaces and then in its middle:
+// instances of one template mostly differ at the end.
+func elide(s string, width int) string {
+	for len(s) > width && text.StringWidth(s) > width {
+		scope, rest, ok := strings.Cut(s, "::")
+		if !ok || strings.Contains(scope, "<") {
+			runes := []rune(s)
+			tail := string(runes[max(len(runes)-width/3, 0):])
+			return text.Snip(s, width-text.StringWidth(tail), "…") + tail
+		}
+		s = "…" + rest
+	}
+	return s
+}
