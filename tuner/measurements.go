@@ -39,13 +39,16 @@ type Measurement struct {
 	// Complete is false if the run was interrupted, or ran out of time.
 	Complete bool `toml:"complete" json:"complete"`
 	// Winner is the block to use, or zero if there is none yet.
-	Winner  occupancy.Dim3 `toml:"winner" json:"winner"`
-	Timings []Timing       `toml:"timings" json:"timings"`
+	Winner occupancy.Dim3 `toml:"winner" json:"winner"`
+	// WinnerVariant is the build of the kernel that won with that block.
+	WinnerVariant Variant  `toml:"-" json:"winner_variant,omitzero"`
+	Timings       []Timing `toml:"timings" json:"timings"`
 }
 
 // A Timing is what became of one block.
 type Timing struct {
-	Block occupancy.Dim3 `toml:"block" json:"block"`
+	Block   occupancy.Dim3 `toml:"block" json:"block"`
+	Variant Variant        `toml:"-" json:"variant,omitzero"`
 	// Rejected says why the block must not be used, such as output that differs. It is empty if it may.
 	Rejected string `toml:"rejected" json:"rejected,omitempty"`
 	Samples  int    `toml:"n" json:"samples"`
@@ -55,12 +58,25 @@ type Timing struct {
 	High   float64 `toml:"high" json:"high"`
 }
 
-// Timing returns a block's timing, or nil.
-func (m *Measurement) Timing(block occupancy.Dim3) *Timing {
-	if i := slices.IndexFunc(m.Timings, func(t Timing) bool { return t.Block == block }); i >= 0 {
-		return &m.Timings[i]
+// Candidate returns what was timed.
+func (t *Timing) Candidate() Candidate { return Candidate{Block: t.Block, Variant: t.Variant} }
+
+// Best returns the winning candidate. Its block is zero if there is none yet.
+func (m *Measurement) Best() Candidate { return Candidate{Block: m.Winner, Variant: m.WinnerVariant} }
+
+// TimingOf returns a candidate's timing, or nil.
+func (m *Measurement) TimingOf(c Candidate) *Timing {
+	for i := range m.Timings {
+		if m.Timings[i].Candidate() == c {
+			return &m.Timings[i]
+		}
 	}
 	return nil
+}
+
+// Timing returns the timing of a block with the input's own code, or nil.
+func (m *Measurement) Timing(block occupancy.Dim3) *Timing {
+	return m.TimingOf(Candidate{Block: block})
 }
 
 // SamePlace reports whether both are of one rule on one kind of GPU.

@@ -24,11 +24,25 @@ type Trial struct {
 	Code []byte
 
 	// Launches are those worth timing, in the model's order. The first is the model's pick.
-	Launches  []occupancy.Launch
+	Launches []occupancy.Launch
+	// Variants holds the build of the kernel that each of Launches runs. If it is nil, they all run Code.
+	Variants []Variant
+	// VariantCode holds the cubin or PTX of each variant, by its [Variant.Code].
+	VariantCode map[string][]byte
+	// Reference is the launch of Code whose output every candidate must match.
 	Reference occupancy.Launch
 	// MaxOccupancy is the block that cudaOccupancyMaxPotentialBlockSize leads to, 32 wide in 2-D and
 	// 3-D, and Flat that of 256 threads. Each is among Launches, or zero if the rule does not allow it.
 	MaxOccupancy, Flat occupancy.Dim3
+}
+
+// Candidate returns the identity of Launches[i].
+func (t *Trial) Candidate(i int) Candidate {
+	c := Candidate{Block: t.Launches[i].Block}
+	if t.Variants != nil {
+		c.Variant = t.Variants[i]
+	}
+	return c
 }
 
 // Trials returns a trial for each rule that has a bench table.
