@@ -1,11 +1,9 @@
 package devices
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/basics/toolchain"
 )
 
 // Limits that every architecture shares.
@@ -68,6 +66,21 @@ type Arch struct {
 // Tegra reports whether this is the architecture of a Jetson or another Tegra chip.
 func (a *Arch) Tegra() bool { return a.loading.Platform == platformTegra }
 
+// Toolkits returns "7.0 to 12.9" or "11.1 or newer".
+//
+// Deprecated: Use [Arch.FirstToolkit] and [Arch.LastToolkit], of which this is only the wording.
+func (a *Arch) Toolkits() string { return a.toolkits().String() }
+
+// toolkits returns the CUDA releases that can build for the architecture.
+func (a *Arch) toolkits() toolchain.Span {
+	return toolchain.Span{First: toolchain.Version(a.FirstToolkit), Last: toolchain.Version(a.LastToolkit)}
+}
+
+// buildsWith reports whether a toolkit can build for the architecture.
+func (a *Arch) buildsWith(toolkit Version) bool {
+	return a.toolkits().Contains(toolchain.Version(toolkit))
+}
+
 // Archs returns every known architecture, oldest first.
 func Archs() []Arch { return slices.Clone(archs()) }
 
@@ -76,16 +89,14 @@ func ArchOf(cc CC) (Arch, error) {
 	if a := findArch(cc); a != nil {
 		return *a, nil
 	}
-	distance := func(a Arch) int { return max(int(a.CC-cc), int(cc-a.CC)) }
-	nearest := Archs()
-	slices.SortStableFunc(nearest, func(a, b Arch) int { return cmp.Compare(distance(a), distance(b)) })
-	// The neighbour on the other side is as likely to be meant as the second nearest.
-	across := slices.IndexFunc(nearest, func(a Arch) bool { return (a.CC < cc) != (nearest[0].CC < cc) })
-	var names words.Set
-	names.Add(nearest[0].CC.String(), nearest[max(across, 1)].CC.String(), nearest[1].CC.String())
-	return Arch{}, fmt.Errorf("no GPU is %s; the nearest real architectures are %s", cc, words.And(names))
+	var known []toolchain.CC
+	for _, a := range archs() {
+		known = append(known, toolchain.CC(a.CC))
+	}
+	return Arch{}, toolchain.NoSuchArch(toolchain.CC(cc), known)
 }
 
+// findArch returns the catalogue's own entry, which must not be changed, or nil.
 func findArch(cc CC) *Arch {
 	all := archs()
 	for i := range all {

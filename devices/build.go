@@ -1,11 +1,10 @@
 package devices
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
+	"sync"
+
+	"github.com/launchfit/launchfit/internal/basics/toolchain"
+	"github.com/launchfit/launchfit/internal/reading/buildsystem"
 )
 
 // A Build is a list of architectures, as a build system was given it.
@@ -20,164 +19,31 @@ type Build struct {
 	Note, Fix string
 }
 
-// assumedToolkit resolves lists such as "all" when the toolkit is not given.
-var assumedToolkit = Version{12, 9}
-
-// A dialect is a build system's way to write a list.
-type dialect int
-
-const (
-	// In a plain list, a number is a cubin. It is also the dialect of FindCUDA's select_compute_arch.
-	plainList dialect = iota
-	cmakeList
-	openCVCubins
-	openCVPTX
-	torchList
-	tensorFlowList
-	// In the lists of these Makefiles, every number is a cubin and PTX, or only the highest is.
-	allWithPTX
-	lastWithPTX
-)
-
-// generations holds the names that stand for lists, in lower case. None but those with "tegra" has a Jetson.
-var generations = map[dialect]map[string]string{
-	plainList: {
-		"fermi": "2.0 2.1", "kepler": "3.0 3.5", "kepler+tegra": "3.2", "kepler+tesla": "3.7", "maxwell": "5.0 5.2",
-		"maxwell+tegra": "5.3", "pascal": "6.0 6.1", "volta": "7.0", "turing": "7.5", "ampere": "8.0",
-	},
-	openCVCubins: {
-		"fermi": "2.0", "kepler": "3.0 3.5 3.7", "maxwell": "5.0 5.2", "pascal": "6.0 6.1", "volta": "7.0", "turing": "7.5",
-		"ampere": "8.0 8.6", "lovelace": "8.9", "hopper": "9.0", "blackwell": "10.0 12.0",
-	},
-	torchList: {
-		"kepler": "3.5+PTX", "kepler+tesla": "3.7", "maxwell": "5.0 5.2+PTX", "maxwell+tegra": "5.3", "pascal": "6.0 6.1+PTX",
-		"volta": "7.0+PTX", "volta+tegra": "7.2", "turing": "7.5+PTX", "ampere": "8.0 8.6+PTX", "ampere+tegra": "8.7",
-		"ada": "8.9+PTX", "hopper": "9.0+PTX", "blackwell": "10.0 10.3 12.0 12.1+PTX", "blackwell+tegra": "11.0",
-	},
+// ParseBuilds reads an architecture list, or a pasted command or setting that holds one:
+// "sm_72,compute_70", "8.6+PTX", "75-real;86", "-DCUDA_ARCH_BIN=7.2", "-arch=sm_86". In a list with
+// no variable, a bare number is a cubin only. The zero toolkit stands for CUDA 12.9.
+func ParseBuilds(text string, toolkit Version) ([]Build, error) {
+	builds, err := buildsystem.Parse(text, buildCatalogue(), toolchain.Version(toolkit))
+	return publicBuilds(builds), err
 }
 
-var (
-	listSeparators = regexp.MustCompile(`[\s,;"'\[\]\\]+`)
-	compiledFrom   = regexp.MustCompile(`\([\d.]+\)$`) // As in 8.6(8.0).
-)
+// BuildSystems lists what Spell takes.
+func BuildSystems() []string { return buildsystem.Names() }
 
-func listItems(list string) []string {
-	return strings.Fields(listSeparators.ReplaceAllString(list, " "))
-}
-
-func (b *Build) add(t Target, cubin, ptx bool) {
-	if t.PTX = false; cubin {
-		b.Targets = append(b.Targets, t)
+// Spell returns the command-line words that ask a build system for the targets, whose PTX must
+// have its cubin beside it. For findcuda and make, whose variables have no standard name, the words
+// are the bare list.
+func Spell(system string, targets []Target) ([]string, error) {
+	converted := make([]toolchain.Target, len(targets))
+	for i, t := range targets {
+		converted[i] = t.internal()
 	}
-	if t.PTX = true; ptx {
-		b.Targets = append(b.Targets, t)
-	}
-	slices.SortFunc(b.Targets, Target.Compare)
-	b.Targets = slices.Compact(b.Targets)
-}
-
-// realTarget is ParseTarget for an architecture that exists, or once did.
-func realTarget(s string) (Target, error) {
-	t, err := ParseTarget(s)
-	if err == nil && !slices.Contains([]CC{10, 11, 12, 13, 20, 21}, t.CC) {
-		_, err = ArchOf(t.CC)
-	}
-	if err == nil && (t.Suffix == 'a' && t.CC < 90 || t.Suffix == 'f' && rulesOf(t.CC).TargetFamily == 0) {
-		err = fmt.Errorf("there is no target %s", t)
-	}
-	return t, err
-}
-
-// addList adds the targets that a list means in a dialect.
-func (b *Build) addList(list string, d dialect, toolkit Version) error {
-	items := listItems(strings.ToLower(list))
-	// With only dotted entries, TensorFlow gives PTX to the one that sorts last as text.
-	dottedOnly := !strings.Contains(list, "_")
-	for _, item := range items {
-		if strings.HasPrefix(item, "all") && d != cmakeList && b.Variable != "" {
-			b.Open = fmt.Sprintf("%q does not mean to %s what it means to nvcc", item, b.Variable)
-			continue
-		}
-		if b.addKeyword(item, toolkit) {
-			continue
-		}
-		item, withPTX := strings.CutSuffix(item, "+ptx")
-		if expansion, ok := generations[d][item]; ok {
-			if withPTX && !strings.HasSuffix(expansion, "+PTX") {
-				expansion += "+PTX"
-			}
-			if err := b.addList(expansion, plainList, toolkit); err != nil {
-				return err
-			}
-			continue
-		}
-		item, isReal := strings.CutSuffix(item, "-real")
-		item, isVirtual := strings.CutSuffix(item, "-virtual")
-		t, err := realTarget(compiledFrom.ReplaceAllString(item, ""))
-		if err != nil {
-			return err
-		}
-		cubin, ptx := !t.PTX && !isVirtual, t.PTX || isVirtual || withPTX
-		switch d {
-		case cmakeList:
-			ptx = !isReal
-		case allWithPTX:
-			ptx = true
-		case openCVCubins, openCVPTX:
-			t.Suffix, cubin, ptx = 0, d == openCVCubins, d == openCVPTX
-		case tensorFlowList:
-			cubin, ptx = true, t.PTX || strings.Contains(item, ".") && (!dottedOnly || item == slices.Max(items))
-		}
-		b.add(t, cubin, ptx)
-	}
-	if d == lastWithPTX && len(b.Targets) > 0 {
-		b.add(b.Targets[len(b.Targets)-1], true, true)
-	}
-	return nil
-}
-
-// addKeyword handles the words that stand for a toolkit's or a machine's architectures.
-func (b *Build) addKeyword(word string, toolkit Version) bool {
-	switch word {
-	case "native", "auto":
-		b.Open = fmt.Sprintf("%q stands for the GPUs of the machine that builds", word)
-	case "common":
-		b.Open = `"Common" stands for a list that depends on the versions of CMake and CUDA`
-	case "off", "false":
-		b.addDefault(toolkit)
-	case "all", "all-major":
-		toolkit = cmp.Or(toolkit, assumedToolkit)
-		var lastMajor Target
-		for _, a := range archs() {
-			if first := len(b.Targets) == 0; a.buildsWith(toolkit) && (word == "all" || a.CC.Minor() == 0 || first) {
-				b.add(Target{CC: a.CC}, true, false)
-				if a.CC.Minor() == 0 {
-					lastMajor.CC = a.CC
-				}
-			}
-		}
-		b.add(lastMajor, false, lastMajor.CC != 0)
-		b.Note = fmt.Sprintf("%q is taken as CUDA %s expands it", word, toolkit)
-	default:
-		return false
-	}
-	return true
-}
-
-// addDefault adds what nvcc builds when it is given no architecture.
-func (b *Build) addDefault(toolkit Version) {
-	toolkit = cmp.Or(toolkit, assumedToolkit)
-	t := Target{CC: 75}
-	if toolkit.Major < 11 {
-		t.CC = 30
-	} else if toolkit.Major < 13 {
-		t.CC = 52
-	}
-	b.add(t, true, true)
-	b.Note = fmt.Sprintf("with no architecture given, CUDA %s builds for %s", toolkit, t)
+	return buildsystem.Spell(system, converted)
 }
 
 // FirstToolkit returns the oldest CUDA release that knows all of the targets.
+//
+// Deprecated: Take the newest [Arch.FirstToolkit] of the targets, which [ArchOf] gives.
 func (b *Build) FirstToolkit() (first Version) {
 	for _, t := range b.Targets {
 		if a := findArch(t.CC); a != nil && a.FirstToolkit.Compare(first) > 0 {
@@ -187,7 +53,50 @@ func (b *Build) FirstToolkit() (first Version) {
 	return first
 }
 
-// buildsWith reports whether a toolkit can build for the architecture.
-func (a *Arch) buildsWith(toolkit Version) bool {
-	return toolkit.Compare(a.FirstToolkit) >= 0 && (!a.LastToolkit.Known() || toolkit.Compare(a.LastToolkit) <= 0)
+// A BuildReader collects architecture lists from the lines of a command, a Makefile, a CMake cache,
+// or the log of a configure or build step. The zero BuildReader is ready.
+//
+// Deprecated: Use [ParseBuilds] for text, or Read of package occupancy/input with AllowLists for a file.
+type BuildReader struct {
+	// Toolkit resolves lists such as "all". Zero stands for CUDA 12.9.
+	Toolkit Version
+
+	reader buildsystem.Reader
+}
+
+// ReadLine takes the next line. It is an error if the line names an architecture that does not exist.
+func (r *BuildReader) ReadLine(line string) error { return r.configured().ReadLine(line) }
+
+// Builds returns the lists that count: those that compilers were run with, or else other flags, or
+// else the settings. It is empty if the text has none.
+func (r *BuildReader) Builds() ([]Build, error) {
+	builds, err := r.configured().Builds()
+	return publicBuilds(builds), err
+}
+
+// configured returns the reader with the present Toolkit, which the caller may change between lines.
+func (r *BuildReader) configured() *buildsystem.Reader {
+	r.reader.Catalogue = buildCatalogue()
+	r.reader.Toolkit = toolchain.Version(r.Toolkit)
+	return &r.reader
+}
+
+var buildCatalogue = sync.OnceValue(func() buildsystem.Catalogue {
+	var catalogue buildsystem.Catalogue
+	for _, a := range archs() {
+		catalogue = append(catalogue, buildsystem.Arch{CC: toolchain.CC(a.CC), Toolkits: a.toolkits()})
+	}
+	return catalogue
+})
+
+func publicBuilds(builds []buildsystem.Build) []Build {
+	var converted []Build
+	for _, b := range builds {
+		build := Build{Variable: b.Variable, Open: b.Gap.String(), Note: b.Note, Fix: b.Fix}
+		for _, t := range b.Targets {
+			build.Targets = append(build.Targets, publicTarget(t))
+		}
+		converted = append(converted, build)
+	}
+	return converted
 }

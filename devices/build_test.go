@@ -27,29 +27,62 @@ func listed(text string) string {
 }
 
 func TestSpellingsOfLists(t *testing.T) {
-	for text, want := range map[string]string{
-		"sm_72,compute_70": "p70 72", "8.6+PTX": "86 p86", "75-real;86-virtual": "75 p86", "3.5 3.7": "35 37", "Maxwell+Tegra": "53", "native": "?",
-		"-arch=sm_90a": "p90 90a p90a", "-arch compute_80 -code sm_86": "86", "--gpu-architecture=compute_86": "p86",
-		"-gencode arch=compute_100f,code=sm_103": "103f", `--generate-code=arch=compute_53,code=\"sm_53,compute_53\"`: "53 p53",
-		"-gencode;arch=compute_70,code=[compute_70,sm_72]": "p70 72", "-arch=all-major": "50 60 70 80 90 100 120 p120",
-		"nvcc -O3 -c a.cu": "52 p52", "nvcc -arch=sm_53 -c a.cu\nnvcc -arch=sm_62 -c b.cu\nnvcc a.o b.o": "53 p53 | 62 p62",
-		"F += -gencode arch=compute_53,code=sm_53 \\\n -gencode arch=compute_62,code=sm_62\n# -gencode arch=compute_72,code=sm_72\n\tnvcc $(F) a.cu": "53 62",
-		"clang++ --offload-arch=sm_70,sm_80 --cuda-include-ptx=sm_80 a.cu":                                                                           "70 80 p80",
-		`cmake -DCMAKE_CUDA_ARCHITECTURES="70;86-real" -DX=1 ..`:                                                                                     "70 p70 86", "set(CMAKE_CUDA_ARCHITECTURES 53 62)": "53 p53 62 p62",
-		"CMAKE_CUDA_ARCHITECTURES:STRING=75": "75 p75", "-DRPU_CUDA_ARCHITECTURES=80 -DCMAKE_CUDA_ARCHITECTURES=53": "80 p80",
-		"-D CUDA_ARCH_BIN=5.3,8.6(8.0) -D CUDA_ARCH_PTX=8.6": "53 86 p86", "-DCUDA_ARCH_BIN=7.2 -DCUDA_GENERATION=Volta": "70",
-		"--     NVIDIA GPU arch:   53 62\n--     NVIDIA PTX archs:\n": "53 62", "-DCUDA_ARCH_BIN=7.2 -DCUDA_ARCH_PTX= -DCUDA_GENERATION=": "72",
-		"TORCH_CUDA_ARCH_LIST='Pascal;9.0a' pip install .": "60 61 p61 90a", "export TORCH_CUDA_ARCH_LIST=8.7": "87",
-		"TF_CUDA_COMPUTE_CAPABILITIES=sm_70,compute_80": "70 80 p80", "TF_CUDA_COMPUTE_CAPABILITIES=8.0,12.0": "80 p80 120",
-		`make computes="50 60"`: "50 p50 60 p60", "SMS ?= 50 60": "50 60 p60", "-DKokkos_ARCH_MAXWELL53=ON": "53 p53",
-		"-DMXNET_CUDA_ARCH=5.3;7.2+PTX": "53 72 p72", "CUDA_ARCH_BIN=all": "?", "nvcc -cubin -arch=sm_86 k.cu": "86",
-		"A = -arch=compute_86\nA = -arch=compute_61 # -arch=compute_75": "p61", "ifdef X\nA = -arch=sm_86\nendif": "?",
-		"A = -arch=compute_61\nA += -gencode arch=compute_$(N),code=sm_$(N)": "p61?", "nvcc -gencode code=sm_86,arch=compute_86 k.cu": "86",
-		"nvcc -x cu -arch=compute_86 -c a.cpp && nvcc -arch=compute_61 a.o":                                                                                "p86 | p61",
-		"set(CMAKE_CUDA_ARCHITECTURES 61-real)\nlist(APPEND CMAKE_CUDA_ARCHITECTURES 86-real)\nset_property(TARGET a PROPERTY CUDA_ARCHITECTURES 75-real)": "75 | 61 86",
+	for _, c := range []struct{ text, want string }{
+		{text: "sm_72,compute_70", want: "p70 72"},
+		{text: "8.6+PTX", want: "86 p86"},
+		{text: "75-real;86-virtual", want: "75 p86"},
+		{text: "3.5 3.7", want: "35 37"},
+		{text: "Maxwell+Tegra", want: "53"},
+		{text: "native", want: "?"},
+		{text: "-arch=sm_90a", want: "p90 90a p90a"},
+		{text: "-arch compute_80 -code sm_86", want: "86"},
+		{text: "--gpu-architecture=compute_86", want: "p86"},
+		{text: "-gencode arch=compute_100f,code=sm_103", want: "103f"},
+		{text: `--generate-code=arch=compute_53,code=\"sm_53,compute_53\"`, want: "53 p53"},
+		{text: "-gencode;arch=compute_70,code=[compute_70,sm_72]", want: "p70 72"},
+		{text: "-arch=all-major", want: "50 60 70 80 90 100 120 p120"},
+		{text: "nvcc -O3 -c a.cu", want: "52 p52"},
+		{text: "nvcc -arch=sm_53 -c a.cu\nnvcc -arch=sm_62 -c b.cu\nnvcc a.o b.o", want: "53 p53 | 62 p62"},
+		{
+			text: "F += -gencode arch=compute_53,code=sm_53 \\\n" +
+				" -gencode arch=compute_62,code=sm_62\n" +
+				"# -gencode arch=compute_72,code=sm_72\n" +
+				"\tnvcc $(F) a.cu",
+			want: "53 62",
+		},
+		{text: "clang++ --offload-arch=sm_70,sm_80 --cuda-include-ptx=sm_80 a.cu", want: "70 80 p80"},
+		{text: `cmake -DCMAKE_CUDA_ARCHITECTURES="70;86-real" -DX=1 ..`, want: "70 p70 86"},
+		{text: "set(CMAKE_CUDA_ARCHITECTURES 53 62)", want: "53 p53 62 p62"},
+		{text: "CMAKE_CUDA_ARCHITECTURES:STRING=75", want: "75 p75"},
+		{text: "-DRPU_CUDA_ARCHITECTURES=80 -DCMAKE_CUDA_ARCHITECTURES=53", want: "80 p80"},
+		{text: "-D CUDA_ARCH_BIN=5.3,8.6(8.0) -D CUDA_ARCH_PTX=8.6", want: "53 86 p86"},
+		{text: "-DCUDA_ARCH_BIN=7.2 -DCUDA_GENERATION=Volta", want: "70"},
+		{text: "--     NVIDIA GPU arch:   53 62\n--     NVIDIA PTX archs:\n", want: "53 62"},
+		{text: "-DCUDA_ARCH_BIN=7.2 -DCUDA_ARCH_PTX= -DCUDA_GENERATION=", want: "72"},
+		{text: "TORCH_CUDA_ARCH_LIST='Pascal;9.0a' pip install .", want: "60 61 p61 90a"},
+		{text: "export TORCH_CUDA_ARCH_LIST=8.7", want: "87"},
+		{text: "TF_CUDA_COMPUTE_CAPABILITIES=sm_70,compute_80", want: "70 80 p80"},
+		{text: "TF_CUDA_COMPUTE_CAPABILITIES=8.0,12.0", want: "80 p80 120"},
+		{text: `make computes="50 60"`, want: "50 p50 60 p60"},
+		{text: "SMS ?= 50 60", want: "50 60 p60"},
+		{text: "-DKokkos_ARCH_MAXWELL53=ON", want: "53 p53"},
+		{text: "-DMXNET_CUDA_ARCH=5.3;7.2+PTX", want: "53 72 p72"},
+		{text: "CUDA_ARCH_BIN=all", want: "?"},
+		{text: "nvcc -cubin -arch=sm_86 k.cu", want: "86"},
+		{text: "A = -arch=compute_86\nA = -arch=compute_61 # -arch=compute_75", want: "p61"},
+		{text: "ifdef X\nA = -arch=sm_86\nendif", want: "?"},
+		{text: "A = -arch=compute_61\nA += -gencode arch=compute_$(N),code=sm_$(N)", want: "p61?"},
+		{text: "nvcc -gencode code=sm_86,arch=compute_86 k.cu", want: "86"},
+		{text: "nvcc -x cu -arch=compute_86 -c a.cpp && nvcc -arch=compute_61 a.o", want: "p86 | p61"},
+		{
+			text: "set(CMAKE_CUDA_ARCHITECTURES 61-real)\n" +
+				"list(APPEND CMAKE_CUDA_ARCHITECTURES 86-real)\n" +
+				"set_property(TARGET a PROPERTY CUDA_ARCHITECTURES 75-real)",
+			want: "75 | 61 86",
+		},
 	} {
-		if got := listed(text); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
+		if got := listed(c.text); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
 		}
 	}
 	for _, text := range []string{"-DCUDA_GENERATION=Foo -DCUDA_ARCH_BIN=8.6", `TORCH_CUDA_ARCH_LIST="7.5 bogus 8.6"`} {
@@ -64,13 +97,50 @@ func TestSpellingsOfLists(t *testing.T) {
 	}
 }
 
+// The reader of lists decides by the compute capability which suffixes exist, and the loading rules by archs.toml.
+func TestFamilyTargetsExistWhereTheCatalogueHasAFamily(t *testing.T) {
+	for _, a := range Archs() {
+		_, err := ParseBuilds(a.CC.String()+"f", Version{})
+		if hasFamily := a.loading.TargetFamily != 0; hasFamily != (err == nil) {
+			t.Errorf("%sf: target_family is %d, and reading it gives error %v", a.CC, a.loading.TargetFamily, err)
+		}
+	}
+}
+
+func TestBuildReaderFollowsAToolkitThatChanges(t *testing.T) {
+	var r BuildReader
+	for _, toolkit := range []Version{{Major: 10, Minor: 2}, {}, {Major: 13}} {
+		r.Toolkit = toolkit
+		if err := r.ReadLine("nvcc -c a.cu"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var got []string
+	for _, b := range testenv.Must(r.Builds()) {
+		got = append(got, fmt.Sprint(b.Targets))
+	}
+	if want := "[sm_30 compute_30] [sm_52 compute_52] [sm_75 compute_75]"; strings.Join(got, " ") != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestChoose(t *testing.T) {
 	for _, c := range []struct{ device, cuda, images, want string }{
-		{"4090", "", "sm_80 sm_86 sm_87 compute_89", "ok sm_86"}, {"nano", "", "sm_50 sm_52", "fails"}, {"nano", "", "sm_50 compute_50", "jit compute_50"},
-		{"t4", "", "sm_72", "fails"}, {"orin", "", "sm_80", "unknown sm_80"}, {"orin", "12.6", "sm_80", "fails"}, {"orin", "13.2", "sm_86", "ok sm_86"},
-		{"orin", "", "sm_80 compute_80", "jit compute_80"}, {"h100", "", "sm_90 sm_90a", "ok sm_90a"}, {"b200", "", "sm_90a compute_90a", "fails"},
-		{"b300", "", "sm_100a sm_100f", "ok sm_100f"}, {"5090", "", "compute_100f", "fails"}, {"thor", "", "sm_101a", "ok sm_101a"},
-		{"b300", "", "sm_101 compute_101f", "fails"}, {"gb10", "", "sm_120", "ok sm_120"},
+		{device: "4090", images: "sm_80 sm_86 sm_87 compute_89", want: "ok sm_86"},
+		{device: "nano", images: "sm_50 sm_52", want: "fails"},
+		{device: "nano", images: "sm_50 compute_50", want: "jit compute_50"},
+		{device: "t4", images: "sm_72", want: "fails"},
+		{device: "orin", images: "sm_80", want: "unknown sm_80"},
+		{device: "orin", cuda: "12.6", images: "sm_80", want: "fails"},
+		{device: "orin", cuda: "13.2", images: "sm_86", want: "ok sm_86"},
+		{device: "orin", images: "sm_80 compute_80", want: "jit compute_80"},
+		{device: "h100", images: "sm_90 sm_90a", want: "ok sm_90a"},
+		{device: "b200", images: "sm_90a compute_90a", want: "fails"},
+		{device: "b300", images: "sm_100a sm_100f", want: "ok sm_100f"},
+		{device: "5090", images: "compute_100f", want: "fails"},
+		{device: "thor", images: "sm_101a", want: "ok sm_101a"},
+		{device: "b300", images: "sm_101 compute_101f", want: "fails"},
+		{device: "gb10", images: "sm_120", want: "ok sm_120"},
 	} {
 		d := testenv.Must(Lookup(c.device))
 		if c.cuda != "" {

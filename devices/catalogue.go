@@ -11,7 +11,7 @@ import (
 //go:embed data/*.toml
 var data embed.FS
 
-// decodeData reads an embedded file. Tests read each of them, so a fault here is a bug.
+// decodeData reads an embedded file. Tests read each of them, so an error here is a bug.
 func decodeData[T any](name string) T {
 	var value T
 	meta, err := toml.DecodeFS(data, "data/"+name, &value)
@@ -21,6 +21,7 @@ func decodeData[T any](name string) T {
 	return value
 }
 
+// archs returns the entries of archs.toml, oldest first.
 var archs = sync.OnceValue(func() []Arch {
 	type entry struct {
 		Arch
@@ -35,12 +36,7 @@ var archs = sync.OnceValue(func() []Arch {
 	return all
 })
 
-type release struct{ CUDA, PTX Version }
-
-var releases = sync.OnceValue(func() []release {
-	return decodeData[struct{ Release []release }]("releases.toml").Release
-})
-
+// A product is an entry of products.toml. Device documents its fields.
 type product struct {
 	ID, Name, Class string
 	CC              CC

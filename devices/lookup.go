@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -68,6 +69,13 @@ func Lookup(name string) (Device, error) {
 	return oneOf(name, found)
 }
 
+// number converts digits that a pattern has matched. Too many digits give the largest int.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// oneOf returns the device that a name means, given the products that it fits.
 func oneOf(name string, found []*product) (Device, error) {
 	if len(found) == 0 {
 		return Device{}, unknownDevice(name)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/occupancy/internal/advice"
 )
 
 // A Diagnosis puts a failed or doubtful launch into words.
@@ -38,21 +39,25 @@ func Explain(d *devices.Device, k *Kernel, l *Launch) Diagnosis {
 			runtime = k.Toolkit
 		}
 		diagnosis.Error = r.Cause.ErrorName(runtime)
-	} else if advice := k.Stage.Advice(d.CC); advice != "" {
-		diagnosis.Fixes = append([]string{advice}, diagnosis.Fixes...)
+	} else if fix := k.Stage.howToFinalize(d.CC); fix != "" {
+		diagnosis.Fixes = append([]string{fix}, diagnosis.Fixes...)
 	}
 	return diagnosis
 }
 
-// Advice says how to get final figures for a device, or "" if they are final.
-func (s Stage) Advice(cc devices.CC) string {
+// Advice says how to get the final resource usage for a device, or "" if it is final.
+//
+// Deprecated: Use [Explain]. Where the stage leaves a verdict unknown, this advice is the first of its fixes.
+func (s Stage) Advice(cc devices.CC) string { return s.howToFinalize(cc) }
+
+func (s Stage) howToFinalize(cc devices.CC) string {
 	switch s {
 	case Unlinked:
-		return "for an exact answer, pass the linked executable or library, or a log with --resource-usage on the device link"
+		return advice.Unlinked
 	case Uncompiled:
-		return fmt.Sprintf("for an exact answer, build with -gencode arch=compute_%d,code=%s", int(cc), cc)
+		return advice.Uncompiled(cc)
 	case Garbled:
-		return "for an exact answer, pass the binary, or a whole log of a build with make -j1 (or Ninja) and without nvcc --threads"
+		return advice.Garbled
 	}
 	return ""
 }

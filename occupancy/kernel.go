@@ -66,6 +66,9 @@ type Kernel struct {
 
 	// LaunchBounds is the most threads that __launch_bounds__ allows, 0 without one, or NotShown.
 	LaunchBounds int
+	// BorrowedBounds is true if LaunchBounds was read from PTX for another architecture. It may then be
+	// wrong, because launch bounds often depend on __CUDA_ARCH__.
+	BorrowedBounds bool
 	// RequiredBlock is the only block that the kernel accepts, or zero.
 	RequiredBlock Dim3
 	// Cluster is the size in blocks that __cluster_dims__ fixes, or zero.

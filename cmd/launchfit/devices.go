@@ -10,6 +10,7 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/textfile"
+	"github.com/launchfit/launchfit/internal/basics/toolchain"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/output/termtable"
 )
@@ -104,9 +105,14 @@ func (d *devicesCommand) printArchs(all []devices.Device) {
 	table := termtable.New(termtable.Text("ARCH"), termtable.Text("FAMILY"), termtable.Number("REGS/BLOCK"), termtable.Number("SMEM/BLOCK"),
 		termtable.Figure("THREADS/SM"), termtable.Figure("BLOCKS/SM"), termtable.Extra("TOOLKITS"))
 	for _, a := range all {
-		table.Add(a.CC, family(a), words.Number(a.RegsPerBlock), words.Number(a.SmemPerBlockOptIn), a.MaxThreadsPerSM, a.MaxBlocksPerSM, a.Toolkits())
+		table.Add(a.CC, family(a), words.Number(a.RegsPerBlock), words.Number(a.SmemPerBlockOptIn), a.MaxThreadsPerSM, a.MaxBlocksPerSM, toolkitSpan(a))
 	}
 	d.printTable(table)
+}
+
+// toolkitSpan returns the CUDA releases that can build for a device.
+func toolkitSpan(d devices.Device) string {
+	return toolchain.Span{First: toolchain.Version(d.FirstToolkit), Last: toolchain.Version(d.LastToolkit)}.String()
 }
 
 func family(d devices.Device) string {
@@ -126,7 +132,7 @@ func (d *devicesCommand) printDevice(device devices.Device) {
 	n := words.Number[int]
 	row(true, "compute capability", "%s, %s", device.CC.Dotted(), family(device))
 	row(true, "nvcc flag", "-gencode arch=compute_%d,code=%s", int(device.CC), device.CC)
-	row(true, "toolkits", "%s", device.Toolkits())
+	row(true, "toolkits", "%s", toolkitSpan(device))
 	row(device.CUDA.Known(), "CUDA on the device", "%s", device.CUDA)
 	row(device.SMs > 0 && device.DefaultSMs == 0, "SMs", "%d", device.SMs)
 	row(device.DefaultSMs > 0, "SMs", "%d, of which the default power mode shows %d", device.SMs, device.DefaultSMs)

@@ -7,6 +7,7 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/internal/advice"
 )
 
 func estimate(d *devices.Device, built devices.Version) string {
@@ -38,7 +39,7 @@ func imageAssumptions(d *devices.Device, image *code.Image, choice devices.Choic
 func kernelAssumption(d *devices.Device, k *occupancy.Kernel) string {
 	switch k.Stage {
 	case occupancy.Uncompiled:
-		return fmt.Sprintf("Only PTX loads on %s, so results hold for any register count that the driver may choose; %s.", d.CC, k.Stage.Advice(d.CC))
+		return fmt.Sprintf("Only PTX loads on %s, so results hold for any register count that the driver may choose; %s.", d.CC, advice.Uncompiled(d.CC))
 	case occupancy.Unlinked:
 		return "The code is not linked yet, so results hold for any figures that the link may give."
 	case occupancy.Garbled:

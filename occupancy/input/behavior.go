@@ -96,12 +96,18 @@ func adopt(k, source *occupancy.Kernel) {
 	if sameArch || k.Behavior == nil {
 		k.Behavior = source.Behavior
 	}
-	declares := source.LaunchBounds > 0 || !source.RequiredBlock.IsZero() || !source.Cluster.IsZero()
-	if !boundsAreOpen(k) || !sameArch && !declares {
+	if !code.BoundsInDoubt(k) {
 		return
 	}
-	k.RequiredBlock, k.Cluster = source.RequiredBlock, source.Cluster
-	if setBounds(k, source.LaunchBounds); !sameArch {
-		k.Assumptions = append(k.Assumptions, borrowedBounds)
+	hasAttributes := source.LaunchBounds > 0 || !source.RequiredBlock.IsZero() || !source.Cluster.IsZero()
+	switch {
+	case sameArch:
+		code.SetBounds(k, source.LaunchBounds)
+	case hasAttributes:
+		code.BorrowBounds(k, source.LaunchBounds)
+	default:
+		return // That another architecture has no launch bounds says nothing about this one.
 	}
+	k.RequiredBlock = source.RequiredBlock
+	k.Cluster = source.Cluster
 }

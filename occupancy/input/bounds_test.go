@@ -1,6 +1,8 @@
 package input_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/launchfit/launchfit/devices"
@@ -35,6 +37,36 @@ extern "C" __global__ void __launch_bounds__(MOST) k(float* p) { p[blockIdx.x * 
 	for name, p := range map[string]*input.Program{"log": logged, "binary": built} {
 		if nano, orin := on(p, "nano").LaunchBounds, on(p, "agx-orin").LaunchBounds; nano != 256 || orin != 1024 {
 			t.Errorf("%s: bounds %d on a Nano and %d on an Orin", name, nano, orin)
+		}
+	}
+}
+
+func TestBorrowedBoundsSurviveNewProgram(t *testing.T) {
+	dir := t.TempDir()
+	log := testenv.Write(t, dir, "k.log", "Compiling entry function 'k' for 'sm_53'\nUsed 8 registers\n")
+	ptx := testenv.Write(t, dir, "k.ptx",
+		".version 8.0\n.target sm_87\n.address_size 64\n.visible .entry k()\n.maxntid 1024, 1, 1\n{\nret;\n}\n")
+	const own = "The caller has a doubt of its own."
+	for _, c := range []struct {
+		paths    []string
+		bounds   int
+		sentence string
+	}{
+		{paths: []string{log}, bounds: occupancy.NotShown, sentence: "A log does not show launch bounds"},
+		{paths: []string{log, ptx}, bounds: 1024, sentence: "Launch bounds are taken from PTX for another"},
+	} {
+		copied := *testenv.Must(input.Read(c.paths, input.Options{})).Kernels()[0]
+		copied.Assumptions = append(slices.Clone(copied.Assumptions), own)
+		program := input.NewProgram([]occupancy.Kernel{copied})
+		ruled := program.WithLaunchBounds(map[string]int{"k": 256})
+
+		k := program.Kernels()[0]
+		if k.LaunchBounds != c.bounds || len(k.Assumptions) != 2 || !strings.HasPrefix(k.Assumptions[0], c.sentence) {
+			t.Errorf("%v: bounds %d, assuming %q", c.paths, k.LaunchBounds, k.Assumptions)
+		}
+		k = ruled.Kernels()[0]
+		if k.LaunchBounds != 256 || k.BorrowedBounds || !slices.Equal(k.Assumptions, []string{own}) {
+			t.Errorf("%v with a rule: bounds %d, assuming %q", c.paths, k.LaunchBounds, k.Assumptions)
 		}
 	}
 }

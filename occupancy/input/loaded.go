@@ -93,7 +93,7 @@ func (l *Loaded) statusOf(m *code.Module, choice devices.Choice) *Status {
 		s.Fixes = []string{"pass the binary, or a log with ptxas's lines (-Xptxas -v)"}
 	}
 	if m.Build != nil && choice.Verdict == devices.LoadJIT && d.CUDA.Known() {
-		if needed := m.Build.FirstToolkit(); needed.Compare(d.CUDA) > 0 {
+		if needed := firstToolkit(m.Build); needed.Compare(d.CUDA) > 0 {
 			s.Assumptions = append(s.Assumptions, fmt.Sprintf("The whole list needs CUDA %s, whose PTX is too new for %s. "+
 				"It loads only if built with CUDA %s or older, without the newer architectures.", needed, d.Name, d.CUDA))
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/internal/advice"
 )
 
 // A Program is the device code of one or more inputs. Its methods may be called concurrently, and
@@ -145,11 +146,11 @@ func (p *Program) settle() {
 	}
 	if n := len(doubtful[occupancy.Unlinked]); n > 0 {
 		p.warnings = append(p.warnings, fmt.Sprintf("the figures of %s are from before the device link, which can raise them; %s",
-			words.Count(n, "kernel"), occupancy.Unlinked.Advice(0)))
+			words.Count(n, "kernel"), advice.Unlinked))
 	}
 	if n := len(doubtful[occupancy.Garbled]); n > 0 {
 		p.warnings = append(p.warnings, fmt.Sprintf("the figures of %s are uncertain, because lines of the log are mixed by a parallel build, or missing; %s",
-			words.Count(n, "kernel"), occupancy.Garbled.Advice(0)))
+			words.Count(n, "kernel"), advice.Garbled))
 	}
 }
 

@@ -16,16 +16,12 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// HiddenBounds is the assumption of every kernel that is read from text.
-const HiddenBounds = "A log does not show launch bounds, nor always a device link to come, so kernels are taken to have neither; pass the binary, or set launch_bounds in a rule."
-
 // maxJobs bounds the distinct prefixes of MSBuild or docker.
 const maxJobs = 100_000
 
 var (
-	textAssumptions = []string{HiddenBounds}
-	toolkitBanner   = regexp.MustCompile(`(?:Cuda compilation tools, release|CUDA compiler identification is NVIDIA) (\d\d?\.\d)`)
-	separateFlag    = regexp.MustCompile(`\s(-dc|--device-c|(-rdc|--relocatable-device-code)[= ]true)(\s|$)`)
+	toolkitBanner = regexp.MustCompile(`(?:Cuda compilation tools, release|CUDA compiler identification is NVIDIA) (\d\d?\.\d)`)
+	separateFlag  = regexp.MustCompile(`\s(-dc|--device-c|(-rdc|--relocatable-device-code)[= ]true)(\s|$)`)
 )
 
 // A Log is what a text says about compiled code.
@@ -142,10 +138,12 @@ func (r *reader) whyNoFigures() string {
 
 // newKernel returns a kernel of which text has shown nothing yet.
 func newKernel(symbol string, target devices.Target) *occupancy.Kernel {
-	return &occupancy.Kernel{
-		Symbol: strings.Clone(symbol), Target: target, Assumptions: textAssumptions,
-		LaunchBounds: occupancy.NotShown, Stack: occupancy.NotShown, SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown,
+	k := &occupancy.Kernel{
+		Symbol: strings.Clone(symbol), Target: target,
+		Stack: occupancy.NotShown, SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown,
 	}
+	code.HideBounds(k)
+	return k
 }
 
 // unshownBarriers stands for a count that a tool omits. Up to one, barriers limit no GPU.

@@ -102,7 +102,7 @@ func (s *section) readHeader(line string) (bool, error) {
 	}
 	if m := dumpVersion.FindStringSubmatch(line); m != nil && s.Target.PTX {
 		isa, err := devices.ParseVersion(m[1] + "." + m[2])
-		s.Toolkit = devices.ToolkitForPTX(isa)
+		s.Toolkit = code.ToolkitForPTX(isa)
 		return true, err
 	}
 	if strings.Contains(line, "ptxasOptions = ") {

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/basics/toolchain"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -98,6 +99,11 @@ func (m *Module) Toolkit() devices.Version {
 		}
 	}
 	return newest
+}
+
+// ToolkitForPTX returns the first CUDA release that reads a PTX ISA version, or zero if that version is unknown.
+func ToolkitForPTX(isa devices.Version) devices.Version {
+	return devices.Version(toolchain.ForPTX(toolchain.Version(isa)))
 }
 
 // CouldLinkTo reports whether linked may be what the device link made of compiled. A link never

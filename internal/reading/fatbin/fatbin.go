@@ -8,6 +8,7 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/reading/blob"
+	"github.com/launchfit/launchfit/internal/reading/code"
 )
 
 var le = binary.LittleEndian
@@ -123,7 +124,7 @@ func readEntry(h []byte, payload blob.Blob) (Entry, error) {
 		e.Target.Suffix = 'f'
 	}
 	if e.Target.PTX {
-		e.Toolkit = devices.ToolkitForPTX(devices.Version{Major: int(le.Uint16(h[26:])), Minor: int(le.Uint16(h[24:]))})
+		e.Toolkit = code.ToolkitForPTX(devices.Version{Major: int(le.Uint16(h[26:])), Minor: int(le.Uint16(h[24:]))})
 	}
 	if e.flags&(flagLZ4|flagZstd) != 0 {
 		var err error

@@ -74,7 +74,7 @@ func Parse(text []byte) (*Module, error) {
 	isa, errVersion := devices.ParseVersion(string(version[1]))
 	var errTarget error
 	m.Target, errTarget = devices.ParseTarget(string(target[1]))
-	m.Target.PTX, m.Toolkit = true, devices.ToolkitForPTX(isa)
+	m.Target.PTX, m.Toolkit = true, code.ToolkitForPTX(isa)
 	blankBlockComments(text)
 	m.shared = directives(text, ".shared", 2)
 	return m, cmp.Or(errVersion, errTarget, m.findFunctions(), m.checkDeclarations())

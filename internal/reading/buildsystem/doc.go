@@ -1,0 +1,20 @@
+// Package buildsystem reads and writes architecture lists: the targets that a build asks the compiler for.
+//
+// A [Reader] takes the lines of a command, a Makefile, a CMake cache or a log, and looks for two things in each:
+//
+//   - Flags of a compiler, such as -gencode. There is one file for each compiler: nvcc.go and clang.go.
+//   - Settings of a build system, such as CMAKE_CUDA_ARCHITECTURES. The table of them is in settings.go.
+//
+// A setting's value is a list in some dialect. "86" is a cubin to PyTorch, but a cubin and PTX to CMake.
+// dialect.go has these differences, and keywords.go has the words, such as "all", that depend on the toolkit.
+// At the end of the text, [Reader.Builds] decides which of the lists that it found were really built.
+//
+// [Spell] goes the other way, from targets to the words of a command line.
+//
+// To read another compiler's flags, add a file like clang.go and call it from addFlags. To read another setting,
+// add it to settings and to the pattern settingName, with a new dialect if it needs one. In both cases
+// lineHints must let its lines through.
+//
+// Package devices offers all this to users, so this package cannot import it. The caller passes in what is
+// needed of the hardware as a [Catalogue].
+package buildsystem
