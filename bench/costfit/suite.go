@@ -15,7 +15,10 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
-const fittingSuite, heldOutSuite = "bench/suite/fitting", "bench/suite/heldout"
+const (
+	fittingSuite = "bench/suite/fitting"
+	heldOutSuite = "bench/suite/heldout"
+)
 
 // A suite is kernels with an exhaustive sweep of their blocks.
 type suite struct {
@@ -38,23 +41,28 @@ func loadSuite(dir string) (*suite, error) {
 	for i, m := range sweeps {
 		s.sweeps[m.Rule] = &sweeps[i]
 	}
-	if s.device, err = devices.Lookup(sweeps[0].GPU); err != nil {
+	s.device, err = devices.Lookup(sweeps[0].GPU)
+	if err != nil {
 		return nil, err
 	}
-	if s.config, err = tuner.ReadConfig(filepath.Join(dir, "launchfit.toml")); err != nil {
+	s.config, err = tuner.ReadConfig(filepath.Join(dir, "launchfit.toml"))
+	if err != nil {
 		return nil, err
 	}
 	binaries, err := filepath.Glob(recorded("*.fatbin"))
 	if err != nil {
 		return nil, err
 	}
-	if s.withPTX, err = input.Read(binaries, input.Options{}); err != nil {
+	s.withPTX, err = input.Read(binaries, input.Options{})
+	if err != nil {
 		return nil, err
 	}
-	if s.fromLog, err = input.Read([]string{recorded("build.log")}, input.Options{}); err != nil {
+	s.fromLog, err = input.Read([]string{recorded("build.log")}, input.Options{})
+	if err != nil {
 		return nil, err
 	}
-	if s.trials, err = tuner.Trials(s.withPTX, s.device, s.config); err != nil {
+	s.trials, err = tuner.Trials(s.withPTX, s.device, s.config)
+	if err != nil {
 		return nil, err
 	}
 	for _, t := range s.trials {
@@ -67,7 +75,8 @@ func loadSuite(dir string) (*suite, error) {
 
 // slowdown returns a block's time over that of the rule's best, or NaN if it was not timed.
 func (s *suite) slowdown(rule string, block occupancy.Dim3) float64 {
-	m, best := s.sweeps[rule], math.Inf(1)
+	m := s.sweeps[rule]
+	best := math.Inf(1)
 	for _, t := range m.Timings {
 		if t.Samples > 0 {
 			best = min(best, t.Median)
@@ -86,47 +95,89 @@ type score struct {
 	slowdowns []float64
 }
 
-func (s *suite) score() ([]score, error) {
-	picks := map[*input.Program]map[string]occupancy.Dim3{s.withPTX: {}, s.fromLog: {}}
-	for program, blocks := range picks {
-		r, err := tuner.Tune(program, []devices.Device{s.device}, tuner.Options{Config: s.config})
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range r.Picks {
-			blocks[p.Name] = p.Block
-		}
-	}
-	raced, err := tuner.ReadMeasurements(filepath.Join(s.dir, "recorded", "race.toml"))
+// A blockByRule holds one way's pick for each rule.
+type blockByRule map[string]occupancy.Dim3
+
+// tunedBlocks returns the model's picks for a program.
+func (s *suite) tunedBlocks(program *input.Program) (blockByRule, error) {
+	result, err := tuner.Tune(program, []devices.Device{s.device}, tuner.Options{Config: s.config})
 	if err != nil {
 		return nil, err
 	}
-	winners := map[string]occupancy.Dim3{}
-	for _, m := range raced {
-		winners[m.Rule] = m.Winner
+	blocks := blockByRule{}
+	for _, p := range result.Picks {
+		blocks[p.Name] = p.Block
 	}
-	scores := []score{{name: "launchfit bench"}, {name: "launchfit, with PTX"}, {name: "launchfit, from a log"}, {name: "256 threads"}, {name: "cudaOccupancyMaxPotentialBlockSize"}}
+	return blocks, nil
+}
+
+// racedBlocks returns the winners of a recorded run of bench.
+func (s *suite) racedBlocks() (blockByRule, error) {
+	measurements, err := tuner.ReadMeasurements(filepath.Join(s.dir, "recorded", "race.toml"))
+	if err != nil {
+		return nil, err
+	}
+	blocks := blockByRule{}
+	for _, m := range measurements {
+		blocks[m.Rule] = m.Winner
+	}
+	return blocks, nil
+}
+
+// score returns the scores of launchfit's three ways to pick, and then those of the two baselines.
+func (s *suite) score() ([]score, error) {
+	raced, err := s.racedBlocks()
+	if err != nil {
+		return nil, err
+	}
+	withPTX, err := s.tunedBlocks(s.withPTX)
+	if err != nil {
+		return nil, err
+	}
+	fromLog, err := s.tunedBlocks(s.fromLog)
+	if err != nil {
+		return nil, err
+	}
+	flat, maxOccupancy := blockByRule{}, blockByRule{}
 	for _, t := range s.trials {
-		rule := t.Subject.Rule
-		for i, block := range []occupancy.Dim3{winners[rule], picks[s.withPTX][rule], picks[s.fromLog][rule], t.Flat, t.MaxOccupancy} {
-			scores[i].blocks, scores[i].slowdowns = append(scores[i].blocks, block), append(scores[i].slowdowns, s.slowdown(rule, block))
-		}
+		flat[t.Subject.Rule] = t.Flat
+		maxOccupancy[t.Subject.Rule] = t.MaxOccupancy
 	}
-	return scores, nil
+	return []score{
+		s.scoreOf("launchfit bench", raced),
+		s.scoreOf("launchfit, with PTX", withPTX),
+		s.scoreOf("launchfit, from a log", fromLog),
+		s.scoreOf("256 threads", flat),
+		s.scoreOf("cudaOccupancyMaxPotentialBlockSize", maxOccupancy),
+	}, nil
+}
+
+func (s *suite) scoreOf(name string, picks blockByRule) score {
+	sc := score{name: name}
+	for _, t := range s.trials {
+		block := picks[t.Subject.Rule]
+		sc.blocks = append(sc.blocks, block)
+		sc.slowdowns = append(sc.slowdowns, s.slowdown(t.Subject.Rule, block))
+	}
+	return sc
 }
 
 func printScores(w io.Writer, s *suite, scores []score, verbose bool) {
-	fmt.Fprintf(w, "%s: %d kernels on %s\n\n| pick | geometric mean | worst | within 5%% |\n|---|---|---|---|\n", s.dir, len(s.trials), s.device.Name)
+	fmt.Fprintf(w, "%s: %d kernels on %s\n\n", s.dir, len(s.trials), s.device.Name)
+	fmt.Fprint(w, "| pick | geometric mean | worst | within 5% |\n|---|---|---|---|\n")
 	for _, sc := range scores {
-		near := len(slices.DeleteFunc(slices.Clone(sc.slowdowns), func(x float64) bool { return x > 1.05 }))
-		fmt.Fprintf(w, "| %s | %.3f | %.2f | %d |\n", sc.name, stat.GeometricMean(sc.slowdowns, nil), slices.Max(sc.slowdowns), near)
+		mean := stat.GeometricMean(sc.slowdowns, nil)
+		near := slices.DeleteFunc(slices.Clone(sc.slowdowns), func(x float64) bool { return x > 1.05 })
+		fmt.Fprintf(w, "| %s | %.3f | %.2f | %d |\n", sc.name, mean, slices.Max(sc.slowdowns), len(near))
 	}
-	for i := 0; verbose && i < len(s.trials); i++ {
-		fmt.Fprintf(w, "%-22s", s.trials[i].Subject.Rule)
-		for _, sc := range scores {
-			fmt.Fprintf(w, " %9s %.2f", sc.blocks[i], sc.slowdowns[i])
+	if verbose {
+		for i, t := range s.trials {
+			fmt.Fprintf(w, "%-22s", t.Subject.Rule)
+			for _, sc := range scores {
+				fmt.Fprintf(w, " %9s %.2f", sc.blocks[i], sc.slowdowns[i])
+			}
+			fmt.Fprintln(w)
 		}
-		fmt.Fprintln(w)
 	}
 	fmt.Fprintln(w)
 }

@@ -18,7 +18,8 @@ func TestTheDocsGiveTheRecomputedTables(t *testing.T) {
 		s := testenv.Must(loadSuite(dir))
 		scores := testenv.Must(s.score())
 		var table strings.Builder
-		if printScores(&table, s, scores, false); !strings.Contains(docs, table.String()) {
+		printScores(&table, s, scores, false)
+		if !strings.Contains(docs, table.String()) {
 			t.Errorf("docs/figures.md lacks\n%s", &table)
 		}
 		mean := func(sc score) float64 { return stat.GeometricMean(sc.slowdowns, nil) }
