@@ -4,73 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/launchfit/launchfit/bench/internal/worker"
 	"github.com/launchfit/launchfit/internal/basics/testenv"
-	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )
-
-// The blocks at which fakeGPU misbehaves. At any other, a launch takes a microsecond for each thread.
-const faults, crashes, hangs, differs = 1, 2, 3, 4
-
-type fakeGPU struct{ hasReference bool }
-
-func (g *fakeGPU) Load(job *worker.Job) error {
-	if g.hasReference = false; string(job.Code) != "code" {
-		return errors.New("CUDA_ERROR_INVALID_IMAGE")
-	}
-	return nil
-}
-
-func (g *fakeGPU) Verify(l *occupancy.Launch) (difference string, microseconds float64, err error) {
-	if g.hasReference && l.Block[0] == differs {
-		difference = "argument 1 differs"
-	}
-	g.hasReference = true
-	microseconds, err = g.Time(l, 0)
-	return difference, microseconds, err
-}
-
-func (g *fakeGPU) Time(l *occupancy.Launch, _ float64) (float64, error) {
-	fmt.Print("a kernel's printf, with no end of line")
-	switch l.Block[0] {
-	case faults:
-		return 0, errors.New("CUDA_ERROR_ILLEGAL_ADDRESS")
-	case crashes:
-		os.Exit(3)
-	case hangs:
-		time.Sleep(time.Hour)
-	}
-	return float64(l.Block[0]), nil
-}
-
-func TestMain(m *testing.M) {
-	if len(os.Args) != 2 || os.Args[1] != "worker" {
-		m.Run()
-	} else if err := worker.Serve(&fakeGPU{}, os.Stdin, os.Stdout); err != nil {
-		panic(err)
-	}
-}
-
-func options(t *testing.T) Options {
-	self := testenv.Must(os.Executable())
-	return Options{File: filepath.Join(t.TempDir(), tuner.MeasurementsName), Limit: time.Minute, Worker: func() *exec.Cmd { return exec.Command(self, "worker") }}
-}
-
-// kernelTrial has its first block as the reference.
-func kernelTrial(threads ...int64) tuner.Trial {
-	t := trialOf(threads...)
-	t.Code, t.Reference = []byte("code"), t.Launches[0]
-	return t
-}
 
 func runOne(t *testing.T, trial tuner.Trial, opts Options) Outcome {
 	t.Helper()
@@ -81,108 +23,163 @@ func runOne(t *testing.T, trial tuner.Trial, opts Options) Outcome {
 	return outcomes[0]
 }
 
+func stored(opts Options) []tuner.Measurement { return testenv.Must(tuner.ReadMeasurements(opts.File)) }
+
 // interrupt runs a trial until a number of launches are done, and returns what the file then has.
 func interrupt(t *testing.T, trial tuner.Trial, opts Options, launches int) tuner.Measurement {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
+	// Progress is called once before the first launch, and then after each.
 	opts.Progress = func(string, float64) {
-		if launches--; launches < 0 {
+		if launches == 0 {
 			cancel()
 		}
+		launches--
 	}
 	if _, err := Run(ctx, []tuner.Trial{trial}, opts); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
-	return testenv.Must(tuner.ReadMeasurements(opts.File))[0]
+	return stored(opts)[0]
 }
 
-func TestAFaultACrashAndAHangEachCostOneBlock(t *testing.T) {
+func TestWrongOutputAFaultACrashAndAHangEachCostOneBlock(t *testing.T) {
 	opts := options(t)
 	opts.Limit = 2 * time.Second
-	o := runOne(t, kernelTrial(256, faults, 128, crashes, hangs, differs, 64), opts)
-	if o.Err != nil || !o.Complete || o.Winner != row(64) || o.Speedup(o.Model) != 4 || o.Speedup(row(faults)) != 0 {
+	o := runOne(t, kernelTrial(256, faults, spoilsInput, 128, crashes, hangs, differs, 64), opts)
+	if o.Err != nil || o.Warning != "" || !o.Complete || o.Winner != row(64) {
 		t.Fatalf("%+v", o)
 	}
+	if o.Timing(o.Winner).Median != 64 || o.Speedup(o.Model) != 4 || o.Speedup(row(faults)) != 0 {
+		t.Errorf("%+v", o)
+	}
 	for threads, want := range map[int64]string{
-		faults: "CUDA_ERROR_ILLEGAL_ADDRESS", crashes: "it crashed the worker", hangs: "it did not finish within 2s", differs: "argument 1 differs", 128: "", 256: "",
+		faults:      "CUDA_ERROR_ILLEGAL_ADDRESS",
+		crashes:     "it crashed the worker",
+		hangs:       "it did not finish within 2s",
+		differs:     "argument 1 differs from the reference's in 1 place",
+		spoilsInput: "argument 2 differs from the reference's in 1 place",
+		128:         "",
+		256:         "",
 	} {
 		if got := o.Timing(row(threads)).Rejected; got != want {
 			t.Errorf("%d threads: %q, want %q", threads, got, want)
 		}
 	}
-	if stored := testenv.Must(tuner.ReadMeasurements(opts.File)); !reflect.DeepEqual(stored, []tuner.Measurement{o.Measurement}) {
-		t.Errorf("the file has %+v", stored)
+	if all := stored(opts); !reflect.DeepEqual(all, []tuner.Measurement{o.Measurement}) {
+		t.Errorf("the file has %+v", all)
+	}
+}
+
+func TestTheBenchTableReachesTheWorker(t *testing.T) {
+	// At this block one element is -1, where the reference has between 2 and 4.
+	for name, adjust := range map[string]func(*tuner.Workload){
+		"abs_tolerance": func(w *tuner.Workload) { w.AbsTolerance = 5 },
+		"tolerance":     func(w *tuner.Workload) { w.Tolerance = 1.5 },
+		"compare":       func(w *tuner.Workload) { w.Args[0].Unchecked = true },
+	} {
+		trial := kernelTrial(256, differs)
+		adjust(&trial.Workload)
+		o := runOne(t, trial, options(t))
+		warned := strings.Contains(o.Warning, "wrong output cannot be noticed")
+		if o.Winner != row(differs) || warned != (name == "compare") {
+			t.Errorf("%s: %+v", name, o)
+		}
 	}
 }
 
 func TestATrialThatCannotBeTimedStopsNoOther(t *testing.T) {
-	trials := []tuner.Trial{kernelTrial(faults, 64), kernelTrial(differs, 64), kernelTrial(64), trialOf(64), kernelTrial(64)}
-	trials[2].Code, trials[4].Subject.Rule = []byte("junk"), "sound"
+	junk := kernelTrial(64)
+	junk.Code = []byte("junk")
+	sound := kernelTrial(64)
+	sound.Subject.Rule = "sound"
 	opts := options(t)
+	trials := []tuner.Trial{kernelTrial(faults, 64), kernelTrial(neverRepeats, 64), junk, trialOf(64), sound}
 	outcomes := testenv.Must(Run(t.Context(), trials, opts))
 	for i, want := range []string{
-		"the kernel does not run at its reference block: CUDA_ERROR_ILLEGAL_ADDRESS", "two runs at the reference block disagree",
-		"cannot load the kernel and its arguments: CUDA_ERROR_INVALID_IMAGE", "there is no code of blur", "<nil>",
+		"the kernel does not run at its reference block: CUDA_ERROR_ILLEGAL_ADDRESS",
+		"two runs at the reference block disagree (argument 1 differs",
+		"cannot load the kernel and its arguments: CUDA_ERROR_INVALID_IMAGE",
+		"there is no code of blur",
+		"<nil>",
 	} {
 		if got := fmt.Sprint(outcomes[i].Err); !strings.HasPrefix(got, want) {
 			t.Errorf("trial %d: %s; want %s", i, got, want)
 		}
 	}
-	if stored := testenv.Must(tuner.ReadMeasurements(opts.File)); len(stored) != 1 || stored[0].Rule != "sound" {
-		t.Errorf("the file has %+v", stored)
+	if all := stored(opts); len(all) != 1 || all[0].Rule != "sound" {
+		t.Errorf("the file has %+v", all)
 	}
 }
 
 func TestWhenAResultIsReused(t *testing.T) {
+	same := kernelTrial(256, 128, 64)
+	newCode := same
+	newCode.Subject.Code = "new"
 	for name, c := range map[string]struct {
-		change func(*tuner.Trial, *Options)
+		trial                    tuner.Trial
+		again, flush, exhaustive bool
+
 		reused bool
 		winner int64
 	}{
-		"no change":        {func(*tuner.Trial, *Options) {}, true, 64},
-		"a loser is gone":  {func(t *tuner.Trial, _ *Options) { *t = kernelTrial(256, 64) }, true, 64},
-		"a winner is gone": {func(t *tuner.Trial, _ *Options) { *t = kernelTrial(256, 128) }, false, 128},
-		"a new block":      {func(t *tuner.Trial, _ *Options) { *t = kernelTrial(256, 128, 64, 32) }, false, 32},
-		"new code":         {func(t *tuner.Trial, _ *Options) { t.Subject.Code = "new" }, false, 64},
-		"again":            {func(_ *tuner.Trial, o *Options) { o.Again = true }, false, 64},
-		"flushed":          {func(_ *tuner.Trial, o *Options) { o.Flush = true }, false, 64},
-		"exhaustive":       {func(_ *tuner.Trial, o *Options) { o.Exhaustive = true }, false, 64},
+		"no change":        {trial: same, reused: true, winner: 64},
+		"a loser is gone":  {trial: kernelTrial(256, 64), reused: true, winner: 64},
+		"a winner is gone": {trial: kernelTrial(256, 128), winner: 128},
+		"a new block":      {trial: kernelTrial(256, 128, 64, 32), winner: 32},
+		"new code":         {trial: newCode, winner: 64},
+		"again":            {trial: same, again: true, winner: 64},
+		"flushed":          {trial: same, flush: true, winner: 64},
+		"exhaustive":       {trial: same, exhaustive: true, winner: 64},
 	} {
-		trial, opts := kernelTrial(256, 128, 64), options(t)
-		runOne(t, trial, opts)
-		c.change(&trial, &opts)
-		o := runOne(t, trial, opts)
-		if stored := testenv.Must(tuner.ReadMeasurements(opts.File)); o.Reused != c.reused || o.Winner != row(c.winner) || len(stored) != 1 || stored[0].Winner != o.Winner {
-			t.Errorf("%s: %+v, and the file has %+v", name, o, stored)
+		opts := options(t)
+		runOne(t, same, opts)
+		opts.Again = c.again
+		opts.Flush = c.flush
+		opts.Exhaustive = c.exhaustive
+		o := runOne(t, c.trial, opts)
+		if o.Reused != c.reused || o.Winner != row(c.winner) {
+			t.Errorf("%s: %+v", name, o)
+		}
+		if all := stored(opts); len(all) != 1 || all[0].Winner != o.Winner {
+			t.Errorf("%s: the file has %+v", name, all)
 		}
 	}
 }
 
 func TestResultsOfOtherGPUsAreKept(t *testing.T) {
-	trial, opts := kernelTrial(256, 64), options(t)
+	trial := kernelTrial(256, 64)
+	opts := options(t)
 	runOne(t, trial, opts)
 	trial.Subject.SMs++
-	if o := runOne(t, trial, opts); o.Reused || len(testenv.Must(tuner.ReadMeasurements(opts.File))) != 2 {
+	if o := runOne(t, trial, opts); o.Reused || len(stored(opts)) != 2 {
 		t.Errorf("%+v", o)
 	}
 }
 
 func TestAnInterruptedRunResumes(t *testing.T) {
-	trial, opts := kernelTrial(256, faults, 128, 64), options(t)
-	if m := interrupt(t, trial, opts, 3); m.Complete || len(m.Timings) != 3 {
+	trial := kernelTrial(256, faults, differs, 128, 64)
+	opts := options(t)
+	if m := interrupt(t, trial, opts, 4); m.Complete || len(m.Timings) != 4 || !m.Winner.IsZero() {
 		t.Fatalf("%+v", m)
 	}
-	workers, start := 0, opts.Worker
-	opts.Worker = func() *exec.Cmd { workers++; return start() }
+	takeLoads(t, opts)
+	o := runOne(t, trial, opts)
+	if !o.Complete || o.Winner != row(64) {
+		t.Fatalf("%+v", o)
+	}
+	if o.Timing(row(faults)).Rejected == "" || o.Timing(row(differs)).Rejected == "" {
+		t.Errorf("a rejection is lost: %+v", o)
+	}
 	// Running the faulty block again would cost a second worker.
-	if o := runOne(t, trial, opts); !o.Complete || o.Winner != row(64) || o.Timing(row(faults)).Rejected == "" || workers != 1 {
-		t.Errorf("%d workers: %+v", workers, o)
+	if loads := takeLoads(t, opts); loads != "code" {
+		t.Errorf("the workers loaded %s", loads)
 	}
 }
 
 func TestAnInterruptLosesNoWinner(t *testing.T) {
-	trial, opts := kernelTrial(256, 64), options(t)
+	trial := kernelTrial(256, 64)
+	opts := options(t)
 	finished := runOne(t, trial, opts).Measurement
 	opts.Again = true
 	if m := interrupt(t, trial, opts, 1); !reflect.DeepEqual(m, finished) {
@@ -206,7 +203,8 @@ func TestAFileThatCannotBeReadIsNotOverwritten(t *testing.T) {
 	const conflict = "<<<<<<< HEAD\n"
 	opts := options(t)
 	testenv.Write(t, filepath.Dir(opts.File), tuner.MeasurementsName, conflict)
-	if _, err := Run(t.Context(), []tuner.Trial{kernelTrial(64)}, opts); err == nil || string(testenv.Read(t, opts.File)) != conflict {
+	_, err := Run(t.Context(), []tuner.Trial{kernelTrial(64)}, opts)
+	if err == nil || string(testenv.Read(t, opts.File)) != conflict {
 		t.Error(err)
 	}
 }

@@ -34,7 +34,8 @@ figure = '([0-9.]+) ms'
 	if err != nil {
 		panic(err)
 	}
-	program := input.NewProgram([]occupancy.Kernel{{Symbol: "gain", Target: devices.Target{CC: gpu.CC}, Registers: occupancy.Exactly(20)}})
+	kernel := occupancy.Kernel{Symbol: "gain", Target: devices.Target{CC: gpu.CC}, Registers: occupancy.Exactly(20)}
+	program := input.NewProgram([]occupancy.Kernel{kernel})
 	trials, err := tuner.Trials(program, gpu, config)
 	if err != nil {
 		panic(err)
@@ -45,7 +46,8 @@ figure = '([0-9.]+) ms'
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 
-	outcomes, err := bench.Run(context.Background(), trials, bench.Options{File: filepath.Join(dir, tuner.MeasurementsName)})
+	options := bench.Options{File: filepath.Join(dir, tuner.MeasurementsName)}
+	outcomes, err := bench.Run(context.Background(), trials, options)
 	if err != nil {
 		panic(err)
 	}

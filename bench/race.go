@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -13,63 +12,96 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
-// A runner runs one trial's launches. A worker.Fault is held against the launch; any other error ends the trial.
-type runner interface {
-	// verify says how a launch's output differs from the reference's, and roughly how long it takes.
-	verify(ctx context.Context, l *occupancy.Launch) (difference string, rough float64, err error)
-	time(ctx context.Context, l *occupancy.Launch, rough float64) (float64, error)
+// A candidateLaunch is a candidate with the grid and the dynamic shared memory that its rule gives it.
+type candidateLaunch struct {
+	tuner.Candidate
+	launch occupancy.Launch
 }
 
-// An entrant is a launch in a race.
+// A runner runs one trial's candidates. Its times are in microseconds, or in the unit that a command
+// prints. A worker.Fault is held against the candidate; any other error ends the trial.
+type runner interface {
+	verify(ctx context.Context, c candidateLaunch) (verification, error)
+	// time takes one sample, given roughly what it will be.
+	time(ctx context.Context, c candidateLaunch, expected float64) (float64, error)
+}
+
+// A verification is the result of a candidate's first run.
+type verification struct {
+	// difference says how the output differs from the reference's. It is empty if they agree.
+	difference string
+	// roughTime comes from one run with no warm-up.
+	roughTime float64
+}
+
+// An entrant is a candidate in a race.
 type entrant struct {
-	launch  *occupancy.Launch
-	timing  tuner.Timing
-	rough   float64 // Is 0 until the launch is verified.
+	candidateLaunch
+	// baseline marks a candidate that the winner is compared with, which therefore gets enough samples.
+	baseline bool
+
+	// roughTime is 0 until the candidate is verified.
+	roughTime float64
+	// samples are those of this run's rounds.
 	samples []float64
-	// baseline marks a block that the result is compared with, which therefore gets enough samples.
-	baseline, out bool
+	// timing sums up the samples. Before the first, it holds the rough time or an earlier run's result.
+	timing tuner.Timing
+	// out is true if the entrant gets no more samples: it was rejected, is too slow, or was never verified.
+	out bool
 }
 
 func (e *entrant) reject(reason string) {
-	e.timing, e.samples, e.out = tuner.Timing{Block: e.launch.Block, Rejected: reason}, nil, true
+	e.timing = tuner.Timing{Block: e.Block, Variant: e.Variant, Rejected: reason}
+	e.samples = nil
+	e.out = true
 }
 
-func (e *entrant) record(samples ...float64) {
+// setTiming replaces the timing with that of the given samples.
+func (e *entrant) setTiming(samples ...float64) {
 	s := summarise(samples)
-	e.timing.Samples, e.timing.Median, e.timing.Low, e.timing.High = len(samples), s.median, s.low, s.high
+	e.timing = tuner.Timing{
+		Block:   e.Block,
+		Variant: e.Variant,
+		Samples: len(samples),
+		Median:  s.median,
+		Low:     s.low,
+		High:    s.high,
+	}
 }
 
-// A race times launches in shuffled rounds, and drops those that are clearly slower as it goes.
+// hasTime reports whether the candidate is known to be correct, and has at least a rough time.
+func (e *entrant) hasTime() bool { return e.timing.Samples > 0 }
+
+// A race verifies candidates, times them in shuffled rounds, and drops those that are clearly slower as it goes.
 type race struct {
-	runner
-	entrants   []*entrant // The first is the model's pick.
-	rounds     int
+	runner runner
+	// The first of the entrants is the model's pick.
+	entrants []*entrant
+	rounds   int
+	// exhaustive drops nobody for being slow.
 	exhaustive bool
 	deadline   time.Time
-	// step is called after each launch with the share of the work that is done. urgent says that a
-	// finding has just cost a worker, and is worth saving at once.
-	step func(done float64, urgent bool) error
+	// afterLaunch is told the share of the race that is done, and whether the launch faulted. An error ends the race.
+	afterLaunch func(done float64, faulted bool) error
 }
 
-// The share by which a launch may trail the leader after one, two, three and more rounds. Samples of
-// one launch differ by about a percent, and the rough time of its verification by more.
-var margins = []float64{0.10, 0.05, 0.03, 0.02}
+// verifyShare is the share of a race's time, and of its progress, that verification gets.
+const verifyShare = 0.6
 
-const (
-	roughMargin, roughSlack = 0.5, 10 // A share, and microseconds.
-	finalists               = 8
-	baselineSamples         = 5
-	// worthwhile is the least gain for which the model's pick is given up.
-	worthwhile = 0.003
-)
-
+// newRace returns a race that does not verify again what an earlier measurement has timed or rejected.
 func newRace(t *tuner.Trial, earlier *tuner.Measurement) *race {
+	baselines := []tuner.Candidate{t.Candidate(0), {Block: t.MaxOccupancy}, {Block: t.Flat}}
 	r := &race{}
-	for i := range t.Launches {
-		block := t.Launches[i].Block
-		e := &entrant{launch: &t.Launches[i], timing: tuner.Timing{Block: block}, baseline: i == 0 || block == t.MaxOccupancy || block == t.Flat}
-		if known := earlier.Timing(block); known != nil {
-			e.timing, e.rough, e.out = *known, known.Median, known.Rejected != ""
+	for i, launch := range t.Launches {
+		candidate := t.Candidate(i)
+		e := &entrant{
+			candidateLaunch: candidateLaunch{Candidate: candidate, launch: launch},
+			baseline:        slices.Contains(baselines, candidate),
+		}
+		if known := earlier.TimingOf(candidate); known != nil {
+			e.timing = *known
+			e.roughTime = known.Median
+			e.out = known.Rejected != ""
 		}
 		r.entrants = append(r.entrants, e)
 	}
@@ -78,121 +110,89 @@ func newRace(t *tuner.Trial, earlier *tuner.Measurement) *race {
 
 // run reports whether the race ended before its deadline.
 func (r *race) run(ctx context.Context) (complete bool, err error) {
-	const verifyShare = 0.6
-	stopVerifying := time.Now().Add(time.Duration(verifyShare * float64(time.Until(r.deadline))))
-	complete = true
-	for i, e := range r.entrants {
-		if e.rough > 0 || e.out {
-			continue
-		}
-		if time.Now().After(stopVerifying) && !e.baseline {
-			complete, e.out = false, true
-			continue
-		}
-		difference, rough, err := r.verify(ctx, e.launch)
-		if e.rough = rough; err == nil && difference == "" {
-			e.record(rough)
-		} else if err == nil {
-			e.reject(difference)
-		}
-		if err := r.settle(e, err, verifyShare*float64(i+1)/float64(len(r.entrants))); err != nil {
-			return false, err
-		}
+	verifiedAll, err := r.verifyEntrants(ctx)
+	if err != nil {
+		return false, err
 	}
 	r.dropByRoughTime()
 
-	shuffle := rand.New(rand.NewPCG(1, 1))
+	// Shuffling spreads a drift in the GPU's clock over all entrants. The seed makes a run repeatable.
+	shuffler := rand.New(rand.NewPCG(1, 1))
 	for round := range r.rounds {
-		field := slices.DeleteFunc(slices.Clone(r.entrants), func(e *entrant) bool { return e.out })
-		shuffle.Shuffle(len(field), func(i, j int) { field[i], field[j] = field[j], field[i] })
+		field := r.stillIn()
+		shuffler.Shuffle(len(field), func(i, j int) { field[i], field[j] = field[j], field[i] })
+		done := verifyShare + (1-verifyShare)*float64(round)/float64(r.rounds)
 		for _, e := range field {
 			if time.Now().After(r.deadline) {
 				return false, nil
 			}
-			sample, err := r.time(ctx, e.launch, e.timing.Median)
-			if err == nil {
-				e.samples = append(e.samples, sample)
-				e.record(e.samples...)
-			}
-			if err := r.settle(e, err, verifyShare+(1-verifyShare)*float64(round)/float64(r.rounds)); err != nil {
+			launchErr := r.takeSample(ctx, e)
+			if err := r.finishLaunch(e, launchErr, done); err != nil {
 				return false, err
 			}
 		}
 		r.dropLosers(round)
 	}
-	return complete, nil
+	return verifiedAll, nil
 }
 
-// settle turns a fault into a rejection, and reports progress.
-func (r *race) settle(e *entrant, err error, done float64) error {
-	fault, faulted := errors.AsType[worker.Fault](err)
-	if faulted {
-		if field := r.standings(); len(field) > 0 && field[0] == e {
-			r.readmit()
+// verifyEntrants reports whether there was time for all of them. Baselines are verified in any case.
+func (r *race) verifyEntrants(ctx context.Context) (verifiedAll bool, err error) {
+	stop := time.Now().Add(time.Duration(verifyShare * float64(time.Until(r.deadline))))
+	verifiedAll = true
+	for i, e := range r.entrants {
+		if e.roughTime > 0 || e.out {
+			continue
 		}
-		e.reject(string(fault))
-	} else if err != nil {
+		if time.Now().After(stop) && !e.baseline {
+			e.out = true
+			verifiedAll = false
+			continue
+		}
+		launchErr := r.verify(ctx, e)
+		done := verifyShare * float64(i+1) / float64(len(r.entrants))
+		if err := r.finishLaunch(e, launchErr, done); err != nil {
+			return false, err
+		}
+	}
+	return verifiedAll, nil
+}
+
+func (r *race) verify(ctx context.Context, e *entrant) error {
+	v, err := r.runner.verify(ctx, e.candidateLaunch)
+	if err != nil {
 		return err
 	}
-	return r.step(done, faulted)
+	if v.difference != "" {
+		e.reject(v.difference)
+		return nil
+	}
+	e.roughTime = v.roughTime
+	e.setTiming(v.roughTime)
+	return nil
 }
 
-// readmit brings back those that were dropped, for when the leader that they lost to has faulted.
-func (r *race) readmit() {
-	for _, e := range r.entrants {
-		e.out = e.out && e.timing.Samples == 0
+func (r *race) takeSample(ctx context.Context, e *entrant) error {
+	sample, err := r.runner.time(ctx, e.candidateLaunch, e.timing.Median)
+	if err != nil {
+		return err
 	}
+	e.samples = append(e.samples, sample)
+	e.setTiming(e.samples...)
+	return nil
 }
 
-// standings returns the entrants that are still in, fastest first.
-func (r *race) standings() []*entrant {
-	field := slices.DeleteFunc(slices.Clone(r.entrants), func(e *entrant) bool { return e.out || e.timing.Samples == 0 })
-	slices.SortStableFunc(field, func(a, b *entrant) int { return cmp.Compare(a.timing.Median, b.timing.Median) })
-	return field
-}
-
-func (r *race) dropByRoughTime() {
-	field := r.standings()
-	for _, e := range field {
-		e.out = !r.exhaustive && !e.baseline && e.rough > field[0].rough*(1+roughMargin)+roughSlack
+// finishLaunch turns a fault into a rejection, and reports progress. It returns any other error.
+func (r *race) finishLaunch(e *entrant, launchErr error, done float64) error {
+	fault, faulted := errors.AsType[worker.Fault](launchErr)
+	if launchErr != nil && !faulted {
+		return launchErr
 	}
-}
-
-func (r *race) dropLosers(round int) {
-	if r.exhaustive {
-		return
-	}
-	field := r.standings()
-	for place, e := range field {
-		// Its best sample is held against the leader's usual one, so one disturbed sample drops nobody for long.
-		trails := e.timing.Low > field[0].timing.Median*(1+margins[min(round, len(margins)-1)])
-		crowdedOut := round >= 1 && place >= finalists<<max(3-round, 0) && e != r.entrants[0]
-		e.out = (trails || crowdedOut) && (!e.baseline || len(e.samples) >= baselineSamples)
-	}
-}
-
-// winner returns the fastest launch, or the model's pick if that is no slower beyond the noise.
-func (r *race) winner() occupancy.Dim3 {
-	field := r.standings()
-	if len(field) == 0 {
-		return occupancy.Dim3{}
-	}
-	best, model := field[0], r.entrants[0]
-	withinNoise := best.timing.Median > model.timing.Median*(1-worthwhile) ||
-		!clearlyFaster(best.samples, model.samples) && best.timing.High > model.timing.Low*(1-margins[0])
-	if model.timing.Samples > 0 && withinNoise {
-		return model.launch.Block
-	}
-	return best.launch.Block
-}
-
-func (r *race) timings() []tuner.Timing {
-	var all []tuner.Timing
-	for _, e := range r.entrants {
-		if e.timing.Samples > 0 || e.timing.Rejected != "" {
-			all = append(all, e.timing)
+	if faulted {
+		if e == r.leader() {
+			r.readmitLosers()
 		}
+		e.reject(string(fault))
 	}
-	slices.SortFunc(all, func(a, b tuner.Timing) int { return slices.Compare(a.Block[:], b.Block[:]) })
-	return all
+	return r.afterLaunch(done, faulted)
 }

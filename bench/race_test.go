@@ -8,23 +8,8 @@ import (
 	"time"
 
 	"github.com/launchfit/launchfit/bench/internal/worker"
-	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )
-
-func row(threads int64) occupancy.Dim3 { return occupancy.Dim3{threads, 1, 1} }
-
-// trialOf returns a trial of 1-D blocks, of which the first is the model's pick.
-func trialOf(threads ...int64) tuner.Trial {
-	t := tuner.Trial{
-		Subject: tuner.Measurement{Rule: "blur", GPU: "A test GPU", Arch: 90, SMs: 4, Code: "c0de", Problem: row(4096)},
-		Kernel:  &occupancy.Kernel{Name: "blur", Symbol: "blur"},
-	}
-	for _, n := range threads {
-		t.Launches = append(t.Launches, occupancy.Launch{Block: row(n), Grid: row(4096 / n)})
-	}
-	return t
-}
 
 // A fakeRunner knows each block's true time, and adds seeded noise of up to a percent.
 type fakeRunner struct {
@@ -41,16 +26,20 @@ func (f *fakeRunner) sample(threads int64) float64 {
 	return f.truth(threads) * (0.99 + 0.02*f.random.Float64())
 }
 
-func (f *fakeRunner) verify(_ context.Context, l *occupancy.Launch) (string, float64, error) {
-	if f.verified[l.Block[0]]++; l.Block[0] == f.wrong {
-		return "it differs", f.sample(f.wrong), nil
+func (f *fakeRunner) verify(_ context.Context, c candidateLaunch) (verification, error) {
+	threads := c.Block[0]
+	f.verified[threads]++
+	v := verification{roughTime: f.sample(threads)}
+	if threads == f.wrong {
+		v.difference = "it differs"
 	}
-	return "", f.sample(l.Block[0]), nil
+	return v, nil
 }
 
-func (f *fakeRunner) time(_ context.Context, l *occupancy.Launch, _ float64) (float64, error) {
-	threads := l.Block[0]
-	if f.timed[threads]++; f.trouble != nil {
+func (f *fakeRunner) time(_ context.Context, c candidateLaunch, _ float64) (float64, error) {
+	threads := c.Block[0]
+	f.timed[threads]++
+	if f.trouble != nil {
 		if err := f.trouble(threads, f.timed[threads]); err != nil {
 			return 0, err
 		}
@@ -60,7 +49,9 @@ func (f *fakeRunner) time(_ context.Context, l *occupancy.Launch, _ float64) (fl
 
 // race returns a race of every whole number of warps, in which the model picks 256 threads.
 func (f *fakeRunner) race(seed uint64, earlier ...tuner.Timing) *race {
-	f.random, f.verified, f.timed = rand.New(rand.NewPCG(seed, 0)), map[int64]int{}, map[int64]int{}
+	f.random = rand.New(rand.NewPCG(seed, 0))
+	f.verified = map[int64]int{}
+	f.timed = map[int64]int{}
 	blocks := []int64{256}
 	for n := int64(32); n <= 1024; n += 32 {
 		if n != 256 {
@@ -68,8 +59,10 @@ func (f *fakeRunner) race(seed uint64, earlier ...tuner.Timing) *race {
 		}
 	}
 	r := newRace(new(trialOf(blocks...)), &tuner.Measurement{Timings: earlier})
-	r.runner, r.rounds, r.deadline = f, kernelRounds, time.Now().Add(time.Hour)
-	r.step = func(float64, bool) error { return nil }
+	r.runner = f
+	r.rounds = kernelRounds
+	r.deadline = time.Now().Add(time.Hour)
+	r.afterLaunch = func(float64, bool) error { return nil }
 	return r
 }
 
@@ -83,7 +76,7 @@ func finish(t *testing.T, r *race) *tuner.Measurement {
 	if complete, err := r.run(t.Context()); !complete || err != nil {
 		t.Fatalf("complete %t, %v", complete, err)
 	}
-	return &tuner.Measurement{Winner: r.winner(), Timings: r.timings()}
+	return &tuner.Measurement{Winner: r.winner().Block, Timings: r.timings()}
 }
 
 func TestTheRaceFindsTheBestWithAFifthOfTheSweepsLaunches(t *testing.T) {
@@ -93,14 +86,16 @@ func TestTheRaceFindsTheBestWithAFifthOfTheSweepsLaunches(t *testing.T) {
 			f := &fakeRunner{truth: valley}
 			r := f.race(seed)
 			r.exhaustive = exhaustive
-			if m := finish(t, r); m.Winner != row(640) || m.Timing(m.Winner).Samples != kernelRounds || len(m.Timings) != 32 {
+			m := finish(t, r)
+			if m.Winner != row(640) || m.Timing(m.Winner).Samples != kernelRounds || len(m.Timings) != 32 {
 				t.Fatalf("seed %d, exhaustive %t: %+v", seed, exhaustive, m)
 			}
 			for threads := range f.verified {
 				launches[i] += f.verified[threads] + f.timed[threads]
 			}
 			if !exhaustive && (f.timed[1024] != 0 || f.timed[256] != baselineSamples) {
-				t.Errorf("seed %d: the slowest block has %d samples, and the model's pick %d", seed, f.timed[1024], f.timed[256])
+				t.Errorf("seed %d: the slowest block has %d samples, and the model's pick %d",
+					seed, f.timed[1024], f.timed[256])
 			}
 		}
 		if launches[1] != 32*(1+kernelRounds) || 5*launches[0] > launches[1] {
@@ -112,18 +107,25 @@ func TestTheRaceFindsTheBestWithAFifthOfTheSweepsLaunches(t *testing.T) {
 func TestTheModelsPickIsGivenUpOnlyBeyondTheNoise(t *testing.T) {
 	for gain, want := range map[float64]int64{0: 256, 0.03: 512} {
 		f := &fakeRunner{truth: func(threads int64) float64 {
-			return map[bool]float64{true: 100 * (1 - gain), false: 100}[threads == 512]
+			if threads == 512 {
+				return 100 * (1 - gain)
+			}
+			return 100
 		}}
 		const runs = 50
-		as := 0
+		wins := 0
 		for seed := range uint64(runs) {
 			if finish(t, f.race(seed)).Winner == row(want) {
-				as++
+				wins++
 			}
 		}
-		// The best of many equal blocks now and then passes a test at 1%.
-		if as < runs*8/10 || gain > 0 && as < runs {
-			t.Errorf("with a gain of %g, %d threads won %d of %d races", gain, want, as, runs)
+		needed := runs
+		if gain == 0 {
+			// The best of many equal blocks now and then passes a test at 1%.
+			needed = runs * 8 / 10
+		}
+		if wins < needed {
+			t.Errorf("with a gain of %g, %d threads won %d of %d races", gain, want, wins, runs)
 		}
 	}
 }
@@ -132,7 +134,8 @@ func TestWrongOutputIsNeverTimedOrPicked(t *testing.T) {
 	for wrong, want := range map[int64]int64{640: 608, 256: 640} {
 		f := &fakeRunner{truth: valley, wrong: wrong}
 		m := finish(t, f.race(1))
-		if m.Winner != row(want) || *m.Timing(row(wrong)) != (tuner.Timing{Block: row(wrong), Rejected: "it differs"}) || f.timed[wrong] > 0 {
+		rejection := tuner.Timing{Block: row(wrong), Rejected: "it differs"}
+		if m.Winner != row(want) || *m.Timing(row(wrong)) != rejection || f.timed[wrong] > 0 {
 			t.Errorf("%d is wrong: the winner is %s, and it has %+v", wrong, m.Winner, m.Timing(row(wrong)))
 		}
 	}
@@ -147,7 +150,8 @@ func TestWhenTheLeaderFaultsTheRunnerUpWins(t *testing.T) {
 			return nil
 		}}
 		if m := finish(t, f.race(1)); m.Winner != row(608) || m.Timing(row(640)).Rejected != "it crashed" {
-			t.Errorf("a fault at sample %d: the winner is %s, and the leader has %+v", at, m.Winner, m.Timing(row(640)))
+			t.Errorf("a fault at sample %d: the winner is %s, and the leader has %+v",
+				at, m.Winner, m.Timing(row(640)))
 		}
 	}
 }
@@ -164,7 +168,8 @@ func TestARaceStopsAtItsDeadline(t *testing.T) {
 	f := &fakeRunner{truth: valley}
 	r := f.race(1)
 	r.deadline = time.Now().Add(-time.Hour)
-	if complete, err := r.run(t.Context()); complete || err != nil || len(f.verified) != 1 || len(f.timed) != 0 || r.winner() != row(256) {
+	complete, err := r.run(t.Context())
+	if complete || err != nil || len(f.verified) != 1 || len(f.timed) != 0 || r.winner().Block != row(256) {
 		t.Errorf("with no time: complete %t, %v, verified %v, timed %v", complete, err, f.verified, f.timed)
 	}
 
@@ -175,15 +180,21 @@ func TestARaceStopsAtItsDeadline(t *testing.T) {
 		}
 		return nil
 	}
-	if complete, err := r.run(t.Context()); complete || err != nil || f.timed[640] != 2 || r.winner() != row(640) {
-		t.Errorf("in the second round: complete %t, %v, timed %v, winner %s", complete, err, f.timed, r.winner())
+	complete, err = r.run(t.Context())
+	if complete || err != nil || f.timed[640] != 2 || r.winner().Block != row(640) {
+		t.Errorf("in the second round: complete %t, %v, timed %v, winner %s", complete, err, f.timed, r.winner().Block)
 	}
 }
 
 func TestAResumedRaceVerifiesOnlyWhatIsNew(t *testing.T) {
 	f := &fakeRunner{truth: valley}
-	m := finish(t, f.race(1, tuner.Timing{Block: row(640), Rejected: "it hung"}, tuner.Timing{Block: row(608), Samples: 1, Median: 106, Low: 106, High: 106}))
-	if len(f.verified) != 30 || f.verified[640]+f.verified[608]+f.timed[640] > 0 || m.Winner != row(608) || m.Timing(row(640)).Rejected != "it hung" {
-		t.Errorf("verified %v, winner %s", f.verified, m.Winner)
+	m := finish(t, f.race(1,
+		tuner.Timing{Block: row(640), Rejected: "it hung"},
+		tuner.Timing{Block: row(608), Samples: 1, Median: 106, Low: 106, High: 106}))
+	if len(f.verified) != 30 || f.verified[640]+f.verified[608]+f.timed[640] > 0 {
+		t.Errorf("verified %v, timed %v", f.verified, f.timed)
+	}
+	if m.Winner != row(608) || m.Timing(row(640)).Rejected != "it hung" {
+		t.Errorf("%+v", m)
 	}
 }

@@ -1,39 +1,52 @@
 package bench
 
 import (
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
+	"golang.org/x/perf/benchmath"
 )
 
 // A summary is a median with its 95% interval. With under six samples the interval is their range.
 type summary struct{ median, low, high float64 }
 
+// summarise needs at least one sample.
 func summarise(samples []float64) summary {
-	sorted := slices.Sorted(slices.Values(samples))
-	// The number of samples below the true median is binomial, whatever their distribution.
-	below, outside := distuv.Binomial{N: float64(len(sorted)), P: 0.5}, 0
-	for below.CDF(float64(outside+1)) <= 0.025 {
-		outside++
+	const (
+		confidence = 0.95
+		// With fewer samples than this, an interval of that confidence is infinite.
+		leastForInterval = 6
+	)
+	sample := newSample(samples)
+	sorted := sample.Values
+	s := summary{median: lowerMedian(sorted), low: sorted[0], high: sorted[len(sorted)-1]}
+	if len(sorted) >= leastForInterval {
+		interval := benchmath.AssumeNothing.Summary(sample, confidence)
+		s.low, s.high = interval.Lo, interval.Hi
 	}
-	return summary{stat.Quantile(0.5, stat.Empirical, sorted, nil), sorted[outside], sorted[len(sorted)-1-outside]}
+	return s
 }
+
+// lowerMedian takes the lower of two middle samples, where benchmath takes their mean. A disturbance
+// only ever adds time, and the mean would let one disturbed sample of two cost a candidate its place.
+func lowerMedian(sorted []float64) float64 { return sorted[(len(sorted)-1)/2] }
 
 // clearlyFaster is a one-sided Mann-Whitney test at 1%. It goes by ranks, so that a few samples that
 // something else disturbed do not matter.
 func clearlyFaster(a, b []float64) bool {
-	wins := 0.0
-	for _, x := range a {
-		for _, y := range b {
-			if x < y {
-				wins++
-			} else if x == y {
-				wins += 0.5
-			}
-		}
+	const significance = 0.01
+	if len(a) == 0 || len(b) == 0 {
+		return false
 	}
-	n, m := float64(len(a)), float64(len(b))
-	return distuv.Normal{Mu: n * m / 2, Sigma: math.Sqrt(n * m * (n + m + 1) / 12)}.Survival(wins) < 0.01
+	faster, slower := newSample(a), newSample(b)
+	if lowerMedian(faster.Values) >= lowerMedian(slower.Values) {
+		return false
+	}
+	// benchmath's test is two-sided: it doubles the chance of the smaller tail. Ties make the tails
+	// unequal, and the result is then exact only if the faster sample is passed first.
+	return benchmath.AssumeNothing.Compare(faster, slower).P/2 < significance
+}
+
+// newSample copies the values, which benchmath would otherwise sort in place.
+func newSample(values []float64) *benchmath.Sample {
+	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
 }

@@ -2,15 +2,13 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"time"
 )
 
-// A Fault is a launch that failed, crashed the worker or ran out of time.
+// A Fault is a launch that failed, crashed the worker or ran out of time, or whose code does not load.
 type Fault string
 
 func (f Fault) Error() string { return string(f) }
@@ -18,104 +16,110 @@ func (f Fault) Error() string { return string(f) }
 // loadLimit is long, because the driver may have to compile PTX.
 const loadLimit = 10 * time.Minute
 
-// A Client keeps a worker running with a job loaded, and replaces one that has died.
+// A Client keeps a worker running with a job loaded. After a Fault, its next call starts another worker.
 type Client struct {
 	// Start returns a command that runs Serve on its standard streams.
 	Start func() *exec.Cmd
 	// Limit is the time that one launch may take.
 	Limit time.Duration
 
-	job, loaded *Job
-	cmd         *exec.Cmd
-	requests    io.WriteCloser
-	replies     chan Reply
+	job *Job
+	// unloadable holds why a variant of the job does not load, so that its other blocks cost no worker.
+	unloadable map[string]Fault
+
+	// worker is nil if none runs. Otherwise it has the job, and the variants in loaded.
+	worker *process
+	loaded map[string]bool
 }
 
-// Load makes job the current one, runs its reference, and returns the worker's warning, if any.
-func (c *Client) Load(ctx context.Context, job *Job) (string, error) {
+// Load makes job the current one, and runs its reference. The warning, if there is one, says why
+// wrong output would not be noticed.
+func (c *Client) Load(ctx context.Context, job *Job) (warning string, err error) {
 	c.job = job
-	if c.cmd == nil {
-		if err := c.start(); err != nil {
-			return "", fmt.Errorf("cannot start a worker: %w", err)
-		}
-	}
-	complaint := "cannot load the kernel and its arguments"
-	reply, err := c.ask(ctx, Request{Load: job}, loadLimit)
-	if err == nil {
-		c.loaded, complaint = job, "the kernel does not run at its reference block"
-		reply, err = c.ask(ctx, Request{Verify: &job.Reference}, c.Limit)
-	}
-	if fault, ok := errors.AsType[Fault](err); ok {
-		// Without its reference the job cannot go on, so this is no candidate's fault.
-		return "", fmt.Errorf("%s: %s", complaint, string(fault))
-	}
-	return reply.Remark, err
+	c.unloadable = map[string]Fault{}
+	return c.loadJob(ctx)
 }
 
-// Ask sends a request about the current job. If the error is a Fault, the next call starts afresh.
-func (c *Client) Ask(ctx context.Context, r Request) (Reply, error) {
-	if c.loaded != c.job {
-		if _, err := c.Load(ctx, c.job); err != nil {
-			return Reply{}, err
-		}
+// Verify runs a launch once on fresh inputs. The difference says how its output differs from the
+// reference's, and is empty if they agree.
+func (c *Client) Verify(ctx context.Context, l Launch) (difference string, microseconds float64, err error) {
+	if err := c.prepare(ctx, l.Variant); err != nil {
+		return "", 0, err
 	}
-	return c.ask(ctx, r, c.Limit)
+	answer, err := c.ask(ctx, request{Verify: &l}, c.Limit)
+	return answer.Difference, answer.Microseconds, err
 }
 
-func (c *Client) start() error {
-	cmd := c.Start()
-	requests, errIn := cmd.StdinPipe()
-	output, errOut := cmd.StdoutPipe()
-	if err := errors.Join(errIn, errOut); err != nil {
-		return err
+// Time takes one sample of a launch's time, given roughly what it is. Both are in microseconds.
+func (c *Client) Time(ctx context.Context, l Launch, expected float64) (float64, error) {
+	if err := c.prepare(ctx, l.Variant); err != nil {
+		return 0, err
 	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	c.cmd, c.requests, c.replies = cmd, requests, make(chan Reply, 1)
-	go readReplies(output, c.replies)
-	return nil
-}
-
-func (c *Client) ask(ctx context.Context, r Request, limit time.Duration) (reply Reply, err error) {
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
-	// If the worker is gone, the write fails and the closed channel says so.
-	_ = json.NewEncoder(c.requests).Encode(r)
-	alive := true
-	select {
-	case reply, alive = <-c.replies:
-		if !alive {
-			err = Fault("it crashed the worker")
-		} else if reply.Error != "" {
-			err = Fault(reply.Error)
-		}
-	case <-timer.C:
-		err = Fault(fmt.Sprintf("it did not finish within %s", limit))
-	case <-ctx.Done():
-	}
-	// Ctrl-C reaches the worker too, and its death must not be held against a block.
-	if !alive {
-		select {
-		case <-ctx.Done():
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
-	if ctx.Err() != nil {
-		err = ctx.Err()
-	}
-	if err != nil {
-		c.Close()
-	}
-	return reply, err
+	answer, err := c.ask(ctx, request{Time: &timeRequest{Launch: l, Expected: expected}}, c.Limit)
+	return answer.Microseconds, err
 }
 
 // Close ends the worker, if one runs.
 func (c *Client) Close() {
-	if c.cmd != nil {
-		// It is killed, since it may be stuck in the driver, and so its exit status says nothing.
-		_ = c.cmd.Process.Kill()
-		_ = c.cmd.Wait()
+	if c.worker != nil {
+		c.worker.kill()
+		c.worker = nil
 	}
-	c.cmd, c.loaded = nil, nil
+}
+
+func (c *Client) loadJob(ctx context.Context) (warning string, err error) {
+	if c.worker == nil {
+		c.worker, err = startProcess(c.Start())
+		if err != nil {
+			return "", fmt.Errorf("cannot start a worker: %w", err)
+		}
+	}
+	c.loaded = map[string]bool{}
+	if _, err := c.ask(ctx, request{Load: c.job}, loadLimit); err != nil {
+		return "", jobError("cannot load the kernel and its arguments", err)
+	}
+	answer, err := c.ask(ctx, request{RunReference: true}, c.Limit)
+	if err != nil {
+		return "", jobError("the kernel does not run at its reference block", err)
+	}
+	return answer.Warning, nil
+}
+
+// jobError turns a Fault into a plain error, since a job that cannot start is no candidate's fault.
+func jobError(complaint string, err error) error {
+	if fault, ok := errors.AsType[Fault](err); ok {
+		return fmt.Errorf("%s: %s", complaint, string(fault))
+	}
+	return err
+}
+
+// prepare makes sure that a worker runs, and has the job and the variant with the given hash.
+func (c *Client) prepare(ctx context.Context, hash string) error {
+	if fault, ok := c.unloadable[hash]; ok {
+		return fault
+	}
+	if c.worker == nil {
+		if _, err := c.loadJob(ctx); err != nil {
+			return err
+		}
+	}
+	if hash == "" || c.loaded[hash] {
+		return nil
+	}
+	_, err := c.ask(ctx, request{LoadVariant: &variant{Hash: hash, Code: c.job.VariantCode[hash]}}, loadLimit)
+	if fault, ok := errors.AsType[Fault](err); ok {
+		c.unloadable[hash] = "its code does not load: " + fault
+		return c.unloadable[hash]
+	}
+	c.loaded[hash] = err == nil
+	return err
+}
+
+// ask ends the worker after any error, since its context may be ruined or its kernel still running.
+func (c *Client) ask(ctx context.Context, r request, limit time.Duration) (reply, error) {
+	answer, err := c.worker.ask(ctx, r, limit)
+	if err != nil {
+		c.Close()
+	}
+	return answer, err
 }

@@ -1,121 +1,72 @@
 // Package worker runs kernels in a process of their own, so that one that faults or hangs takes
 // only that process down.
+//
+// A [Client] starts the process and sends it requests as JSON. There, [Serve] passes them to a session,
+// which holds a job's buffers on the GPU, compares each launch's output with the reference's, and
+// times launches. The session reaches the GPU only through a [Driver].
 package worker
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-
+	"github.com/launchfit/launchfit/internal/project/workload"
 	"github.com/launchfit/launchfit/occupancy"
-	"github.com/launchfit/launchfit/tuner"
 )
 
 // A Job is a kernel with its arguments.
 type Job struct {
-	GPU       int
-	Code      []byte
-	Symbol    string
-	Workload  tuner.Workload
+	// GPU is the driver's number for the GPU. All jobs of one worker have the same.
+	GPU int
+	// Code is the cubin or PTX in which Symbol is the kernel.
+	Code   []byte
+	Symbol string
+	// VariantCode holds other builds of the kernel, by the hash of their code. The client sends each
+	// when a launch first needs it.
+	VariantCode map[string][]byte `json:"-"`
+	Workload    workload.Workload
+	// Reference is the launch of Code whose output is correct.
 	Reference occupancy.Launch
 	// Flush empties the L2 cache before each timed launch.
 	Flush bool
 }
 
-// A Request has one of Load, Verify and Time.
-type Request struct {
-	Load         *Job
-	Verify, Time *occupancy.Launch
-	// Expected is roughly the microseconds of the launch to time.
+// A Launch is one way to run the job's kernel.
+type Launch struct {
+	Config occupancy.Launch
+	// Variant is the key in Job.VariantCode of the code to run, or empty for Job.Code.
+	Variant string
+}
+
+// A request has exactly one of its fields.
+type request struct {
+	Load        *Job
+	LoadVariant *variant
+	// RunReference runs the job's reference, and keeps its output. It must come before Verify and Time.
+	RunReference bool
+	Verify       *Launch
+	Time         *timeRequest
+}
+
+type variant struct {
+	Hash string
+	Code []byte
+}
+
+type timeRequest struct {
+	Launch Launch
+	// Expected is roughly the launch's time in microseconds.
 	Expected float64
 }
 
-// A Reply answers a Request.
-type Reply struct {
+// A reply answers a request.
+type reply struct {
 	// Error says that the request failed. The worker then ends, since a fault ruins its context.
 	Error string
-	// Remark is how Verify's output differs, or for the reference a warning.
-	Remark       string
+	// Warning, in reply to RunReference, says why wrong output would not be noticed.
+	Warning string
+	// Difference, in reply to Verify, says how the output differs from the reference's. It is empty if they agree.
+	Difference string
+	// Microseconds is the time of one launch, in reply to Verify and Time.
 	Microseconds float64
-}
-
-// A Session is what a worker does. The GPU is one; tests have their own.
-type Session interface {
-	Load(*Job) error
-	// Verify runs a launch on fresh inputs, and says how its output differs from the reference's.
-	// A job's first launch is its reference.
-	Verify(*occupancy.Launch) (difference string, microseconds float64, err error)
-	Time(l *occupancy.Launch, expected float64) (microseconds float64, err error)
 }
 
 // marker starts each reply, because a kernel's printf writes to the same stream.
 const marker = "\x1eworker:"
-
-// Serve answers requests until in ends or one fails. It does not wait for a request that is under
-// way when in ends, so that a hung kernel does not keep the GPU after its client was killed.
-func Serve(s Session, in io.Reader, out io.Writer) error {
-	requests, ended := make(chan Request, 1), make(chan error, 2)
-	go func() { ended <- readRequests(in, requests) }()
-	go func() { // A GPU needs all its calls from one goroutine.
-		for request := range requests {
-			reply := answer(s, request)
-			text, err := json.Marshal(reply)
-			if err == nil {
-				_, err = fmt.Fprintf(out, "\n%s%s\n", marker, text)
-			}
-			if err != nil || reply.Error != "" {
-				ended <- err
-				return
-			}
-		}
-	}()
-	return <-ended
-}
-
-// readRequests sends each request in r, and closes the channel at its end.
-func readRequests(r io.Reader, requests chan<- Request) error {
-	defer close(requests)
-	for decoder := json.NewDecoder(r); ; {
-		var request Request
-		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		requests <- request
-	}
-}
-
-func answer(s Session, request Request) (reply Reply) {
-	var err error
-	switch {
-	case request.Load != nil:
-		err = s.Load(request.Load)
-	case request.Verify != nil:
-		reply.Remark, reply.Microseconds, err = s.Verify(request.Verify)
-	default:
-		reply.Microseconds, err = s.Time(request.Time, request.Expected)
-	}
-	if err != nil {
-		return Reply{Error: err.Error()}
-	}
-	return reply
-}
-
-// readReplies sends each reply in r, and closes the channel at its end.
-func readReplies(r io.Reader, replies chan<- Reply) {
-	defer close(replies)
-	for lines := bufio.NewReader(r); ; {
-		line, err := lines.ReadSlice('\n')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return
-		}
-		var reply Reply
-		if text, ok := bytes.CutPrefix(line, []byte(marker)); ok && json.Unmarshal(text, &reply) == nil {
-			replies <- reply
-		}
-	}
-}

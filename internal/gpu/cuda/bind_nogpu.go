@@ -5,5 +5,6 @@ package cuda
 import "errors"
 
 func bind(map[string]any) error {
-	return errors.New("this build of launchfit cannot load the CUDA driver; use one for 64-bit Linux or Windows, without the nogpu tag")
+	return errors.New("this build of launchfit cannot load the CUDA driver; " +
+		"use one for 64-bit Linux or Windows, without the nogpu tag")
 }

@@ -2,7 +2,6 @@
 package detect
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -19,27 +18,38 @@ import (
 // A machine is the three ways to learn of GPUs, best first.
 type machine struct {
 	driver func() ([]devices.Report, error)
-	root   fs.FS
-	smi    func() string
+	// root is the file system, in which a Jetson has its device tree.
+	root fs.FS
+	// smi returns what nvidia-smi prints.
+	smi func() string
 }
 
 // Devices returns this machine's GPUs. It asks the driver, and failing that a Jetson's device tree
 // or nvidia-smi.
-func Devices() ([]devices.Device, error) { return machine{askDriver, os.DirFS("/"), askSMI}.devices() }
+func Devices() ([]devices.Device, error) {
+	return machine{driver: askDriver, root: os.DirFS("/"), smi: askSMI}.devices()
+}
 
 func askDriver() ([]devices.Report, error) {
 	gpus, err := cuda.GPUs()
-	reports := make([]devices.Report, len(gpus))
-	for i := 0; err == nil && i < len(gpus); i++ {
-		reports[i], err = gpus[i].Report()
+	if err != nil {
+		return nil, err
 	}
-	return reports, err
+	reports := make([]devices.Report, len(gpus))
+	for i, gpu := range gpus {
+		reports[i], err = gpu.Report()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return reports, nil
 }
 
 func askSMI() string {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
-	out, _ := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=compute_cap,name", "--format=csv,noheader").Output() // No output is no GPU.
+	cmd := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=compute_cap,name", "--format=csv,noheader")
+	out, _ := cmd.Output() // If it fails, its output lists no GPU.
 	return string(out)
 }
 
@@ -63,7 +73,9 @@ func (m machine) devices() ([]devices.Device, error) {
 		}
 		// The driver calls every module of a family by one name.
 		if isJetson && module.CC == d.CC && module.Class != "" {
-			d.ID, d.Name, d.Bandwidth = module.ID, module.Name, module.Bandwidth
+			d.ID = module.ID
+			d.Name = module.Name
+			d.Bandwidth = module.Bandwidth
 		}
 		found = append(found, d)
 	}
@@ -74,12 +86,18 @@ var l4tRelease = regexp.MustCompile(`^# R(\d+) .*?REVISION: (\d+)`)
 
 // jetPackCUDA gives the CUDA version of each L4T release, newest first.
 var jetPackCUDA = []struct{ l4t, cuda devices.Version }{
-	{version(39, 0), version(13, 2)}, {version(38, 0), version(13, 0)}, {version(36, 4), version(12, 6)}, {version(36, 0), version(12, 2)},
-	{version(34, 0), version(11, 4)}, {version(32, 4), version(10, 2)}, {version(32, 0), version(10, 0)},
+	{l4t: version(39, 0), cuda: version(13, 2)},
+	{l4t: version(38, 0), cuda: version(13, 0)},
+	{l4t: version(36, 4), cuda: version(12, 6)},
+	{l4t: version(36, 0), cuda: version(12, 2)},
+	{l4t: version(34, 0), cuda: version(11, 4)},
+	{l4t: version(32, 4), cuda: version(10, 2)},
+	{l4t: version(32, 0), cuda: version(10, 0)},
 }
 
 func version(major, minor int) devices.Version { return devices.Version{Major: major, Minor: minor} }
 
+// jetson returns the Jetson module that the device tree names, with the CUDA version of its JetPack.
 func (m machine) jetson() (devices.Device, bool) {
 	// Either file may be missing, as in a container.
 	compatible, _ := fs.ReadFile(m.root, "proc/device-tree/compatible")
@@ -98,19 +116,27 @@ func (m machine) jetson() (devices.Device, bool) {
 	return d, ok
 }
 
+// parseSMI reads lines such as "8.6, NVIDIA RTX A5000", and skips those that name no GPU.
 func parseSMI(out string) []devices.Device {
 	var found []devices.Device
 	for line := range strings.Lines(out) {
 		capability, name, _ := strings.Cut(line, ",")
-		target, err := devices.ParseTarget(capability)
-		d, notListed := devices.Lookup(name)
-		if notListed != nil || err == nil && d.CC != target.CC {
-			d, notListed = devices.Report{Name: strings.TrimSpace(name), CC: target.CC}.Device()
-			notListed = cmp.Or(err, notListed)
-		}
-		if notListed == nil {
+		if d, err := smiDevice(capability, name); err == nil {
 			found = append(found, d)
 		}
 	}
 	return found
+}
+
+// smiDevice prefers the catalogue's product of that name, unless the compute capability contradicts it.
+func smiDevice(capability, name string) (devices.Device, error) {
+	listed, lookupErr := devices.Lookup(name)
+	target, err := devices.ParseTarget(capability)
+	if err != nil {
+		return listed, lookupErr
+	}
+	if lookupErr == nil && listed.CC == target.CC {
+		return listed, nil
+	}
+	return devices.Report{Name: strings.TrimSpace(name), CC: target.CC}.Device()
 }

@@ -19,28 +19,33 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
-const timeFigure = `time: (\S+)`
+const timePattern = `time: (\S+)`
 
-func script(t *testing.T, text, figure string) tuner.Workload {
+func script(t *testing.T, text, pattern string) tuner.Workload {
 	dir := t.TempDir()
 	testenv.Write(t, dir, "run.sh", text)
-	return tuner.Workload{Command: []string{"sh", "run.sh"}, Dir: dir, Figure: figure}
+	return tuner.Workload{Command: []string{"sh", "run.sh"}, Dir: dir, Figure: pattern}
 }
 
-func scriptRunner(t *testing.T, text, figure string) commandRunner {
+func scriptRunner(t *testing.T, text, pattern string) commandRunner {
 	trial := trialOf(32)
-	trial.Workload = script(t, text, figure)
+	trial.Workload = script(t, text, pattern)
 	return commandRunner{trial: &trial, gpu: 1, limit: time.Minute}
 }
 
 func TestACommandGetsTheLaunchInItsEnvironment(t *testing.T) {
 	c := scriptRunner(t, "env >> seen", "")
 	launch := occupancy.Launch{Block: occupancy.Dim3{16, 4, 2}, Grid: occupancy.Dim3{7, 5, 3}, DynamicSmem: 512}
-	if difference, rough, err := c.verify(t.Context(), &launch); difference != "" || rough <= 0 || err != nil {
-		t.Fatal(difference, rough, err)
+	v, err := c.verify(t.Context(), candidateLaunch{launch: launch})
+	if v.difference != "" || v.roughTime <= 0 || err != nil {
+		t.Fatal(v, err)
 	}
 	seen := "\n" + string(testenv.Read(t, filepath.Join(c.trial.Workload.Dir, "seen")))
-	for want := range strings.FieldsSeq("RULE=blur GPU=1 THREADS=128 DYNAMIC_SMEM=512 BLOCK_X=16 BLOCK_Y=4 BLOCK_Z=2 GRID_X=7 GRID_Y=5 GRID_Z=3") {
+	for _, want := range []string{
+		"RULE=blur", "GPU=1", "THREADS=128", "DYNAMIC_SMEM=512",
+		"BLOCK_X=16", "BLOCK_Y=4", "BLOCK_Z=2",
+		"GRID_X=7", "GRID_Y=5", "GRID_Z=3",
+	} {
 		// The first run is not timed, since it may build.
 		if n := strings.Count(seen, "\nLAUNCHFIT_"+want+"\n"); n != 2 {
 			t.Errorf("%d runs saw %s", n, want)
@@ -50,18 +55,19 @@ func TestACommandGetsTheLaunchInItsEnvironment(t *testing.T) {
 
 func TestWhatACommandsEndMeans(t *testing.T) {
 	for text, want := range map[string]string{
-		"echo time: 9; echo time: 2.5e-1 >&2":     "0.25",
-		"yes | head -c 5000000; echo time: 3":     "3",
-		"echo time: 1; echo wrong sum; exit 3":    "fault: the command ended with exit status 3: wrong sum",
-		"kill -9 $$":                              "fault: the command ended with signal: killed: no output",
-		"echo time: 0":                            `fault: the command printed "0", which is no time`,
-		"echo time: nan":                          `fault: the command printed "nan", which is no time`,
-		"echo time: fast":                         `fault: the command printed "fast", which is no time`,
-		"echo starting; echo it took 3 ms; echo ": `error: the command printed nothing that matches the figure "time: (\\S+)"; its last line was "it took 3 ms"`,
+		"echo time: 9; echo time: 2.5e-1 >&2":  "0.25",
+		"yes | head -c 5000000; echo time: 3":  "3",
+		"echo time: 1; echo wrong sum; exit 3": "fault: the command ended with exit status 3: wrong sum",
+		"kill -9 $$":                           "fault: the command ended with signal: killed: no output",
+		"echo time: 0":                         `fault: the command printed "0", which is no time`,
+		"echo time: nan":                       `fault: the command printed "nan", which is no time`,
+		"echo time: fast":                      `fault: the command printed "fast", which is no time`,
+		"echo starting; echo it took 3 ms; echo ": `error: the command printed nothing that matches ` +
+			`the figure "time: (\\S+)"; its last line was "it took 3 ms"`,
 	} {
-		c := scriptRunner(t, text, timeFigure)
-		figure, err := c.time(t.Context(), &c.trial.Launches[0], 0)
-		got := fmt.Sprint(figure)
+		c := scriptRunner(t, text, timePattern)
+		printed, err := c.time(t.Context(), candidateLaunch{launch: launchOf(32)}, 0)
+		got := fmt.Sprint(printed)
 		if _, isFault := errors.AsType[worker.Fault](err); isFault {
 			got = "fault: " + err.Error()
 		} else if err != nil {
@@ -82,7 +88,8 @@ func TestTheLimitEndsACommandWithItsChildren(t *testing.T) {
 	}
 	pipe := testenv.Must(os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0))
 	defer pipe.Close()
-	if _, err := c.time(t.Context(), &c.trial.Launches[0], 0); !errors.Is(err, worker.Fault("the command did not finish within 1s")) {
+	_, err := c.time(t.Context(), candidateLaunch{launch: launchOf(32)}, 0)
+	if !errors.Is(err, worker.Fault("the command did not finish within 1s")) {
 		t.Error(err)
 	}
 	_ = pipe.SetDeadline(time.Now().Add(time.Minute)) // Not every system has deadlines for pipes.
@@ -92,8 +99,9 @@ func TestTheLimitEndsACommandWithItsChildren(t *testing.T) {
 }
 
 func TestACommandThatNeverWorksLeavesNoVerdicts(t *testing.T) {
-	trial, opts := trialOf(256, 32, 64), options(t)
-	trial.Workload = script(t, "exit 127", timeFigure)
+	trial := trialOf(256, 32, 64)
+	opts := options(t)
+	trial.Workload = script(t, "exit 127", timePattern)
 	if o := runOne(t, trial, opts); o.Err == nil || len(o.Timings) != 3 {
 		t.Errorf("%+v", o)
 	}
@@ -103,7 +111,10 @@ func TestACommandThatNeverWorksLeavesNoVerdicts(t *testing.T) {
 
 	testenv.Write(t, trial.Workload.Dir, "run.sh", "test $LAUNCHFIT_THREADS != 32 && echo time: $LAUNCHFIT_THREADS")
 	o := runOne(t, trial, opts)
-	if o.Err != nil || o.Winner != row(64) || o.Speedup(o.Model) != 4 || o.Method != "figure race" || o.Timing(row(32)).Rejected == "" {
+	if o.Err != nil || o.Winner != row(64) || o.Speedup(o.Model) != 4 {
+		t.Fatalf("once it is mended: %+v", o)
+	}
+	if o.Method != "figure race" || o.Timing(row(32)).Rejected == "" {
 		t.Errorf("once it is mended: %+v", o)
 	}
 }

@@ -1,0 +1,154 @@
+// Package fakedriver stands in for the CUDA driver in tests. Its memory is Go's, its kernels are Go
+// functions that run once for each thread, and its clock advances by what each kernel says that it takes.
+package fakedriver
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/gpu/cuda"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// The errors have the names that the real driver gives them.
+var (
+	ErrIllegalAddress = errors.New("CUDA_ERROR_ILLEGAL_ADDRESS")
+	ErrInvalidHandle  = errors.New("CUDA_ERROR_INVALID_HANDLE")
+	ErrInvalidImage   = errors.New("CUDA_ERROR_INVALID_IMAGE")
+	ErrInvalidValue   = errors.New("CUDA_ERROR_INVALID_VALUE")
+	ErrNotFound       = errors.New("CUDA_ERROR_NOT_FOUND")
+	ErrOutOfMemory    = errors.New("CUDA_ERROR_OUT_OF_MEMORY")
+)
+
+// A Module holds kernels by their symbols.
+type Module map[string]Kernel
+
+// A Driver has one GPU. As on a real one, the launch of a kernel that faults succeeds, and every
+// call after it returns the fault.
+type Driver struct {
+	// Images gives the module that each image loads as. The worker's own helpers need no entry.
+	Images map[string]Module
+	// Memory is the GPU's size in bytes. Zero means that there is no limit.
+	Memory int64
+
+	// Allocated is the bytes in use, and Loaded the modules.
+	Allocated int64
+	Loaded    int
+	// Copied and Zeroed add up the bytes of every Copy and every Zero.
+	Copied, Zeroed int64
+
+	// A handle is an index into one of these. What was released is nil.
+	allocations [][]byte
+	modules     []Module
+	functions   []*function
+
+	clock time.Duration
+	fault error
+}
+
+type function struct {
+	Kernel
+	module         cuda.Module
+	maxDynamicSmem int64
+}
+
+// L2 is the size of the GPU's L2 cache in bytes.
+const L2 = 1 << 19
+
+// Open describes the GPU.
+func (d *Driver) Open(int) (devices.Report, error) {
+	return devices.Report{Name: "A fake GPU", CC: 90, SMs: 1, L2: L2}, d.fault
+}
+
+// Load loads one of Images, or the worker's helpers.
+func (d *Driver) Load(image []byte) (cuda.Module, error) {
+	if d.fault != nil {
+		return 0, d.fault
+	}
+	module := d.Images[string(image)]
+	if bytes.Contains(image, []byte(".entry compare(")) {
+		module = workerHelpers
+	}
+	if module == nil {
+		return 0, ErrInvalidImage
+	}
+	d.modules = append(d.modules, module)
+	d.Loaded++
+	return cuda.Module(len(d.modules) - 1), nil
+}
+
+// Unload releases a module, after which its kernels do not launch.
+func (d *Driver) Unload(m cuda.Module) error {
+	if err := d.checkModule(m); err != nil {
+		return err
+	}
+	d.modules[m] = nil
+	d.Loaded--
+	return nil
+}
+
+func (d *Driver) checkModule(m cuda.Module) error {
+	if d.fault == nil && d.modules[m] == nil {
+		return ErrInvalidHandle
+	}
+	return d.fault
+}
+
+// Function finds a kernel by its symbol.
+func (d *Driver) Function(m cuda.Module, symbol string) (cuda.Function, error) {
+	if err := d.checkModule(m); err != nil {
+		return 0, err
+	}
+	kernel, ok := d.modules[m][symbol]
+	if !ok {
+		return 0, ErrNotFound
+	}
+	d.functions = append(d.functions, &function{Kernel: kernel, module: m, maxDynamicSmem: 48 << 10})
+	return cuda.Function(len(d.functions) - 1), nil
+}
+
+// SetMaxDynamicSmem changes a kernel's limit from 48 KiB.
+func (d *Driver) SetMaxDynamicSmem(f cuda.Function, bytes int) error {
+	d.functions[f].maxDynamicSmem = int64(bytes)
+	return d.fault
+}
+
+// Launch runs a kernel's threads one after another.
+func (d *Driver) Launch(f cuda.Function, l *occupancy.Launch, args ...uint64) error {
+	kernel := d.functions[f]
+	if err := d.checkModule(kernel.module); err != nil {
+		return err
+	}
+	isEmpty := l.Block.Size() == 0 || l.Grid.Size() == 0
+	if isEmpty || l.Block.Size() > devices.MaxThreadsPerBlock || l.DynamicSmem > kernel.maxDynamicSmem {
+		return ErrInvalidValue
+	}
+	thread := Thread{BlockDim: l.Block, GridDim: l.Grid, Args: args, driver: d}
+	for block := range l.Grid.Size() {
+		thread.BlockIdx = indexIn(l.Grid, block)
+		for i := range l.Block.Size() {
+			thread.ThreadIdx = indexIn(l.Block, i)
+			kernel.Run(&thread)
+		}
+	}
+	if kernel.Duration != nil {
+		d.clock += kernel.Duration(l)
+	}
+	return nil
+}
+
+// indexIn returns the nth index of a block or a grid, with x changing fastest.
+func indexIn(size occupancy.Dim3, n int64) occupancy.Dim3 {
+	return occupancy.Dim3{n % size[0], n / size[0] % size[1], n / (size[0] * size[1])}
+}
+
+// Time returns the sum of the durations of the kernels that queue launches.
+func (d *Driver) Time(queue func() error) (time.Duration, error) {
+	start := d.clock
+	if err := queue(); err != nil {
+		return 0, err
+	}
+	return d.clock - start, d.fault
+}

@@ -1,0 +1,30 @@
+package worker
+
+import (
+	"time"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/gpu/cuda"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// A Driver is what a worker needs of CUDA. [cuda.Driver] is the real one and documents the methods.
+// Tests use one that runs kernels in Go.
+type Driver interface {
+	Open(gpu int) (devices.Report, error)
+
+	Alloc(size int64) (cuda.Address, error)
+	Free(cuda.Address) error
+	Write(to cuda.Address, data []byte) error
+	Read(data []byte, from cuda.Address) error
+	Copy(to, from cuda.Address, size int64) error
+	Zero(address cuda.Address, size int64) error
+
+	Load(image []byte) (cuda.Module, error)
+	Unload(cuda.Module) error
+	Function(m cuda.Module, symbol string) (cuda.Function, error)
+	SetMaxDynamicSmem(f cuda.Function, bytes int) error
+
+	Launch(f cuda.Function, l *occupancy.Launch, args ...uint64) error
+	Time(queue func() error) (time.Duration, error)
+}

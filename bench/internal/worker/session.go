@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"fmt"
+
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/gpu/cuda"
+)
+
+// A session runs one job after another on a GPU. After an error it must not be used again.
+type session struct {
+	driver Driver
+	// helpers is nil until the first job opens the GPU.
+	helpers *helpers
+
+	job *Job
+	// kernels holds each build of the job's kernel by Launch.Variant. They all work on the same buffers.
+	kernels map[string]cuda.Function
+	// args has a scalar's bits, or a buffer's address, for each of the kernel's parameters.
+	args    []uint64
+	buffers []*buffer
+
+	// The job's modules and allocations are released before the next job is loaded.
+	modules     []cuda.Module
+	allocations []cuda.Address
+}
+
+// load replaces the session's job, and puts the new one's code and arguments on the GPU.
+func (s *session) load(job *Job) error {
+	if s.helpers == nil {
+		report, err := s.driver.Open(job.GPU)
+		if err != nil {
+			return err
+		}
+		s.helpers, err = loadHelpers(s.driver, report)
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.release(); err != nil {
+		return err
+	}
+	*s = session{driver: s.driver, helpers: s.helpers, job: job, kernels: map[string]cuda.Function{}}
+
+	if err := s.loadKernel("", job.Code); err != nil {
+		return err
+	}
+	for i := range job.Workload.Args {
+		argument := &job.Workload.Args[i]
+		if !argument.IsBuffer() {
+			s.args = append(s.args, argument.Bits)
+			continue
+		}
+		b, err := s.newBuffer(argument, i+1)
+		if err != nil {
+			return err
+		}
+		s.buffers = append(s.buffers, b)
+		s.args = append(s.args, uint64(b.live))
+	}
+	return nil
+}
+
+// loadKernel loads one build of the job's kernel. The hash of the job's own code is empty.
+func (s *session) loadKernel(hash string, code []byte) error {
+	module, err := s.driver.Load(code)
+	if err != nil {
+		return err
+	}
+	s.modules = append(s.modules, module)
+	s.kernels[hash], err = s.driver.Function(module, s.job.Symbol)
+	return err
+}
+
+// alloc returns memory that lasts as long as the job.
+func (s *session) alloc(size int64) (cuda.Address, error) {
+	address, err := s.driver.Alloc(size)
+	if err != nil {
+		return 0, fmt.Errorf("%w for %s bytes; bench keeps up to three copies of each buffer", err, words.Number(size))
+	}
+	s.allocations = append(s.allocations, address)
+	return address, nil
+}
+
+func (s *session) release() error {
+	for _, module := range s.modules {
+		if err := s.driver.Unload(module); err != nil {
+			return err
+		}
+	}
+	for _, address := range s.allocations {
+		if err := s.driver.Free(address); err != nil {
+			return err
+		}
+	}
+	return nil
+}
