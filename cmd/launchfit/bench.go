@@ -24,6 +24,7 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
+// workerCommand is the hidden command by which bench starts launchfit again, to run kernels.
 const workerCommand = "bench-worker"
 
 type benchCommand struct {
@@ -52,23 +53,31 @@ An interrupted run resumes.`,
 	b.addConfigFlag(cmd)
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
-	flags.StringVarP(&b.File, "out", "o", "", "the `FILE` of measurements (default: "+tuner.MeasurementsName+" beside the config)")
+	flags.StringVarP(&b.File, "out", "o", "",
+		"the `FILE` of measurements (default: "+tuner.MeasurementsName+" beside the config)")
 	flags.StringSliceVar(&b.rules, "rule", nil, "time only the rule with this `NAME`; repeat for several")
 	flags.IntVar(&b.GPU, "gpu", 0, "the driver's `NUMBER` for the GPU")
 	flags.StringVar(&b.cache, "cache", "warm", "the L2 cache at each launch: warm or flushed")
 	flags.DurationVar(&b.Budget, "budget", bench.DefaultBudget, "the time for the whole run")
-	flags.DurationVar(&b.Limit, "timeout", 0, fmt.Sprintf("the time for one launch (default %s) or command (default %s)", bench.DefaultLimit, bench.DefaultCommandLimit))
+	flags.DurationVar(&b.Limit, "timeout", 0,
+		fmt.Sprintf("the time for one launch (default %s) or command (default %s)",
+			bench.DefaultLimit, bench.DefaultCommandLimit))
 	flags.BoolVar(&b.Exhaustive, "exhaustive", false, "time every block in every round, and drop no loser early")
 	flags.BoolVar(&b.Again, "again", false, "measure again what the file has already")
 	flags.StringVar(&b.htmlPath, "html", "", "also write charts of time by block to `FILE`")
-	flags.BoolVar(&b.selfTest, "selftest", false, "compare launchfit's limits and model with the GPU, instead of timing")
+	flags.BoolVar(&b.selfTest, "selftest", false,
+		"compare launchfit's limits and model with the GPU, instead of timing")
 	flags.BoolVar(&b.merge, "merge", false, "merge the given files of measurements into --out; this needs no GPU")
 	cmd.MarkFlagsMutuallyExclusive("selftest", "merge")
 	return cmd
 }
 
 func newWorkerCommand(c *console) *cobra.Command {
-	return &cobra.Command{Use: workerCommand, Hidden: true, RunE: func(*cobra.Command, []string) error { return bench.Serve(c.stdin, c.stdout) }}
+	return &cobra.Command{
+		Use:    workerCommand,
+		Hidden: true,
+		RunE:   func(*cobra.Command, []string) error { return bench.Serve(c.stdin, c.stdout) },
+	}
 }
 
 func (b *benchCommand) run(ctx context.Context, paths []string) error {
@@ -82,9 +91,10 @@ func (b *benchCommand) run(ctx context.Context, paths []string) error {
 	if b.selfTest {
 		return b.runSelfTest()
 	}
-	if b.Flush = b.cache == "flushed"; !b.Flush && b.cache != "warm" {
+	if b.cache != "warm" && b.cache != "flushed" {
 		return fmt.Errorf("--cache: %q is not warm or flushed", b.cache)
 	}
+	b.Flush = b.cache == "flushed"
 	if b.Budget <= 0 || b.Limit < 0 {
 		return errors.New("--budget and --timeout must be positive")
 	}
@@ -97,7 +107,8 @@ func (b *benchCommand) run(ctx context.Context, paths []string) error {
 	}
 	outcomes, err := b.measure(ctx, trials)
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("%w; what was finished is in %s, and %s", atomicfile.ErrInterrupted, b.File, b.howToResume())
+		return fmt.Errorf("%w; what was finished is in %s, and %s",
+			atomicfile.ErrInterrupted, b.File, b.howToResume())
 	} else if err != nil {
 		return err
 	}
@@ -111,6 +122,7 @@ func (b *benchCommand) howToResume() string {
 	return "the same command resumes"
 }
 
+// prepare reads the inputs and the config, and returns the trials for the chosen GPU.
 func (b *benchCommand) prepare(paths []string) ([]tuner.Trial, error) {
 	if err := needInput(nil, paths); err != nil {
 		return nil, err
@@ -134,7 +146,16 @@ func (b *benchCommand) prepare(paths []string) ([]tuner.Trial, error) {
 		return nil, err
 	}
 	if len(trials) == 0 {
-		return nil, errors.New("no rule has a bench table, such as [kernel.NAME.bench], that says how to run its kernel")
+		return nil, errors.New("no rule has a bench table, such as [kernel.NAME.bench], " +
+			"that says how to run its kernel")
+	}
+	return b.chosenTrials(trials)
+}
+
+// chosenTrials returns the trials that --rule names, or all of them without that flag.
+func (b *benchCommand) chosenTrials(trials []tuner.Trial) ([]tuner.Trial, error) {
+	if b.rules == nil {
+		return trials, nil
 	}
 	var names []string
 	for _, t := range trials {
@@ -142,10 +163,11 @@ func (b *benchCommand) prepare(paths []string) ([]tuner.Trial, error) {
 	}
 	for _, name := range b.rules {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("--rule: no rule %q has a bench table; did you mean %s?", name, words.Or(words.Nearest(name, names)))
+			return nil, fmt.Errorf("--rule: no rule %q has a bench table; did you mean %s?",
+				name, words.Or(words.Nearest(name, names)))
 		}
 	}
-	return slices.DeleteFunc(trials, func(t tuner.Trial) bool { return b.rules != nil && !slices.Contains(b.rules, t.Subject.Rule) }), nil
+	return slices.DeleteFunc(trials, func(t tuner.Trial) bool { return !slices.Contains(b.rules, t.Subject.Rule) }), nil
 }
 
 func (b *benchCommand) measure(ctx context.Context, trials []tuner.Trial) ([]bench.Outcome, error) {
@@ -158,12 +180,17 @@ func (b *benchCommand) measure(ctx context.Context, trials []tuner.Trial) ([]ben
 	b.Worker = func() *exec.Cmd { return exec.Command(self, workerCommand) }
 
 	const steps = 1000
-	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(b.stderr), progressbar.OptionSetVisibility(isTerminal(b.stderr)),
-		progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
+	bar := progressbar.NewOptions(steps,
+		progressbar.OptionSetWriter(b.stderr),
+		progressbar.OptionSetVisibility(isTerminal(b.stderr)),
+		progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetWidth(30),
+	)
 	current := ""
 	b.Progress = func(rule string, done float64) {
 		if rule != current {
-			if current = rule; isTerminal(b.stderr) {
+			current = rule
+			if isTerminal(b.stderr) {
 				bar.Describe(words.Printable(rule))
 			} else {
 				b.note("timing", rule)
@@ -195,12 +222,18 @@ func (b *benchCommand) runSelfTest() error {
 		return err
 	}
 	if b.json {
-		err = b.printJSON(value("device", newDeviceJSON(r.Device)), value("limits", r.Limits), value("launches", r.Launches), value("differences", sentences(r.Differences)))
+		err = b.printJSON(
+			value("device", newDeviceJSON(r.Device)),
+			value("limits", r.Limits),
+			value("launches", r.Launches),
+			value("differences", sentences(r.Differences)),
+		)
 	} else {
 		for _, difference := range r.Differences[:min(len(r.Differences), mostDiagnostics)] {
 			b.printf("%s\n", difference)
 		}
-		b.printf("%s: %s in %s and %s\n", r.Device, words.Count(len(r.Differences), "difference"), words.Count(r.Limits, "limit"), words.Count(r.Launches, "launch"))
+		b.printf("%s: %s in %s and %s\n", r.Device, words.Count(len(r.Differences), "difference"),
+			words.Count(r.Limits, "limit"), words.Count(r.Launches, "launch"))
 	}
 	if err == nil && len(r.Differences) > 0 {
 		return failure("`launchfit devices --detect --toml` writes a device file with the GPU's own limits")

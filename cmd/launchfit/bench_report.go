@@ -11,6 +11,7 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
+// report prints the outcomes, and returns a failure if a rule could not be timed or has no correct block.
 func (b *benchCommand) report(outcomes []bench.Outcome) error {
 	if b.json {
 		if err := b.printJSON(list("measurements", outcomes, newOutcomeJSON)); err != nil {
@@ -35,10 +36,15 @@ func (b *benchCommand) report(outcomes []bench.Outcome) error {
 		case o.Winner.IsZero():
 			failed++
 		}
-		charts = append(charts, report.Timed{Measurement: o.Measurement, Model: o.Model, MaxOccupancy: o.MaxOccupancy})
+		charts = append(charts, report.Timed{
+			Measurement:  o.Measurement,
+			Model:        o.ModelPick(),
+			MaxOccupancy: tuner.Candidate{Block: o.MaxOccupancy},
+		})
 	}
 	if unfinished > 0 {
-		b.warn(fmt.Sprintf("the budget ran out for %s; %s, and --budget gives more time", words.Count(unfinished, "rule"), b.howToResume()))
+		b.warn(fmt.Sprintf("the budget ran out for %s; %s, and --budget gives more time",
+			words.Count(unfinished, "rule"), b.howToResume()))
 	}
 	if exists(b.File) {
 		b.note("results", b.File+"; commit it, and launchfit tune will prefer these blocks")
@@ -55,30 +61,51 @@ func (b *benchCommand) report(outcomes []bench.Outcome) error {
 }
 
 func (b *benchCommand) printOutcomes(outcomes []bench.Outcome) {
-	table := termtable.New(termtable.Name("RULE"), termtable.Text("WINNER"), termtable.Number("TIME"), termtable.Text("OVER THE MODEL"),
-		termtable.Text("OVER MAX OCCUPANCY"), termtable.Figure("BLOCKS"), termtable.Extra("STATE"))
+	table := termtable.New(
+		termtable.Name("RULE"),
+		termtable.Text("WINNER"),
+		termtable.Number("TIME"),
+		termtable.Text("OVER THE MODEL"),
+		termtable.Text("OVER MAX OCCUPANCY"),
+		termtable.Figure("BLOCKS"),
+		termtable.Extra("STATE"),
+	)
 	for _, o := range outcomes {
 		b.printRejections(&o)
-		gain := func(over occupancy.Dim3) string {
-			if speedup := o.Speedup(over); speedup > 0 {
-				return fmt.Sprintf("%.2fx (%s)", speedup, over)
-			}
-			return "-"
+		winner := o.TimingOf(o.Best())
+		if winner == nil {
+			table.Add(o.Rule, "-", "-", "-", "-", len(o.Timings), outcomeState(&o))
+			continue
 		}
-		state := map[bool]string{true: "reused"}[o.Reused]
-		if o.Err != nil {
-			state = "failed"
-		} else if !o.Complete {
-			state = "unfinished"
-		}
-		if winner := o.Timing(o.Winner); winner != nil {
-			table.Add(o.Rule, o.Winner, report.Time(&o.Measurement, winner.Median), gain(o.Model), gain(o.MaxOccupancy), len(o.Timings), state)
-		} else {
-			table.Add(o.Rule, "-", "-", "-", "-", len(o.Timings), state)
-		}
+		time := report.Time(&o.Measurement, winner.Median)
+		overModel := speedupCell(&o, o.ModelPick())
+		overMaxOccupancy := speedupCell(&o, tuner.Candidate{Block: o.MaxOccupancy})
+		table.Add(o.Rule, o.Best(), time, overModel, overMaxOccupancy, len(o.Timings), outcomeState(&o))
 	}
 	b.printf("%s with %s\n", outcomes[0].GPU, words.Count(outcomes[0].SMs, "SM"))
 	b.printTable(table)
+}
+
+// speedupCell returns the winner's gain over a candidate, as in "1.25x (256)".
+func speedupCell(o *bench.Outcome, over tuner.Candidate) string {
+	speedup := o.SpeedupOver(over)
+	if speedup == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.2fx (%s)", speedup, over)
+}
+
+// outcomeState is empty for a rule that this run has timed to the end.
+func outcomeState(o *bench.Outcome) string {
+	switch {
+	case o.Err != nil:
+		return "failed"
+	case !o.Complete:
+		return "unfinished"
+	case o.Reused:
+		return "reused"
+	}
+	return ""
 }
 
 func (b *benchCommand) printRejections(o *bench.Outcome) {
@@ -87,7 +114,7 @@ func (b *benchCommand) printRejections(o *bench.Outcome) {
 	var rejected []tuner.Timing
 	for _, t := range o.Timings {
 		if t.Rejected == "" {
-			correct = append(correct, t.Block.String())
+			correct = append(correct, t.Candidate().String())
 		} else {
 			rejected = append(rejected, t)
 		}
@@ -95,9 +122,10 @@ func (b *benchCommand) printRejections(o *bench.Outcome) {
 	if len(rejected) == 0 {
 		return
 	}
-	b.printf("%s: %d of %s must not be used\n", words.Printable(o.Rule), len(rejected), words.Count(len(o.Timings), "block"))
+	b.printf("%s: %d of %s must not be used\n",
+		words.Printable(o.Rule), len(rejected), words.Count(len(o.Timings), "block"))
 	for _, t := range rejected[:min(len(rejected), shown)] {
-		b.printf("  %s: %s\n", t.Block, words.Printable(t.Rejected))
+		b.printf("  %s: %s\n", t.Candidate(), words.Printable(t.Rejected))
 	}
 	if len(correct) > 0 {
 		b.printf("  it is correct at %s\n", words.Some(correct, 2*shown))
@@ -107,8 +135,10 @@ func (b *benchCommand) printRejections(o *bench.Outcome) {
 
 type outcomeJSON struct {
 	tuner.Measurement
+	// Winner hides the Measurement's own, so that a lack of one is null.
 	Winner           *occupancy.Dim3 `json:"winner"`
 	Model            occupancy.Dim3  `json:"model_block"`
+	ModelVariant     tuner.Variant   `json:"model_variant,omitzero"`
 	MaxOccupancy     *occupancy.Dim3 `json:"max_occupancy_block"`
 	OverModel        *float64        `json:"speedup_over_model"`
 	OverMaxOccupancy *float64        `json:"speedup_over_max_occupancy"`
@@ -117,7 +147,13 @@ type outcomeJSON struct {
 
 func newOutcomeJSON(o bench.Outcome) outcomeJSON {
 	return outcomeJSON{
-		o.Measurement, orNull(o.Winner), o.Model, orNull(o.MaxOccupancy),
-		orNull(rounded(o.Speedup(o.Model))), orNull(rounded(o.Speedup(o.MaxOccupancy))), when(o.Err != nil, fmt.Sprint(o.Err)),
+		Measurement:      o.Measurement,
+		Winner:           orNull(o.Winner),
+		Model:            o.Model,
+		ModelVariant:     o.ModelVariant,
+		MaxOccupancy:     orNull(o.MaxOccupancy),
+		OverModel:        orNull(rounded(o.SpeedupOver(o.ModelPick()))),
+		OverMaxOccupancy: orNull(rounded(o.Speedup(o.MaxOccupancy))),
+		Error:            when(o.Err != nil, fmt.Sprint(o.Err)),
 	}
 }
