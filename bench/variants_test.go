@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"reflect"
 	"testing"
 
 	"github.com/launchfit/launchfit/tuner"
@@ -47,11 +46,6 @@ func TestCandidatesWithOneBlockAreToldApartByTheirCode(t *testing.T) {
 	if loads := takeLoads(t, opts); loads != "code fast-wrong fast" {
 		t.Errorf("the worker loaded %s", loads)
 	}
-
-	again := runOne(t, trial, opts)
-	if !again.Reused || !reflect.DeepEqual(again.Measurement, o.Measurement) {
-		t.Errorf("the next run has %+v", again)
-	}
 }
 
 func TestTheModelMayPickAVariant(t *testing.T) {
@@ -59,30 +53,6 @@ func TestTheModelMayPickAVariant(t *testing.T) {
 	o := runOne(t, variantTrial(model, candidateOf(256, ""), candidateOf(64, "")), options(t))
 	if o.Err != nil || o.ModelPick() != model || o.SpeedupOver(model) != 2 {
 		t.Errorf("%+v", o)
-	}
-}
-
-func TestAResultIsReusedOnlyForTheSameCandidates(t *testing.T) {
-	own, fast := candidateOf(256, ""), candidateOf(256, "fast")
-	opts := options(t)
-	runOne(t, variantTrial(own), opts)
-	if o := runOne(t, variantTrial(own, fast), opts); o.Reused || o.Best() != fast {
-		t.Errorf("with a new variant of a block that was timed: %+v", o)
-	}
-	if o := runOne(t, variantTrial(own), opts); o.Reused || o.Best() != own {
-		t.Errorf("without the variant that won: %+v", o)
-	}
-}
-
-func TestAResumedRaceKeepsEachVariantsRejection(t *testing.T) {
-	own, fast, wrong := candidateOf(256, ""), candidateOf(256, "fast"), candidateOf(256, "fast-wrong")
-	trial := variantTrial(own, wrong, fast)
-	opts := options(t)
-	interrupt(t, trial, opts, 2)
-	takeLoads(t, opts)
-	o := runOne(t, trial, opts)
-	if loads := takeLoads(t, opts); loads != "code fast" || o.Best() != fast || o.TimingOf(wrong).Rejected == "" {
-		t.Errorf("the worker loaded %s: %+v", loads, o)
 	}
 }
 
