@@ -1,7 +1,3 @@
-// Package render writes a tuning result as C++ headers or as a TOML table.
-//
-// [Headers] and [TOML] return the files' content, which depends on the result alone: it has no dates
-// and no paths. [Starter] returns a first launchfit.toml. None of them touches the disk.
 package render
 
 import (
@@ -17,26 +13,34 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
-// An entry is a rule, or a kernel without one, with its pick for each architecture.
-type entry struct {
-	id string
-	// identity is the rule's name, or the kernel's signature without the parts that rebuilds change.
-	identity string
-	ruled    bool
-	picks    map[devices.CC]*tuner.Pick
+// A layout is a result's picks, grouped and ordered as the generated files show them.
+type layout struct {
+	archs   []*architecture
+	entries []*entry
 }
 
 // An architecture is the devices that share one header.
 type architecture struct {
-	cc          devices.CC
+	cc devices.CC
+	// index is its place in layout.archs.
+	index int
+	// namespace holds its kernels in C++, such as "sm53".
+	namespace   string
 	devices     words.Set
 	assumptions words.Set
-	libraries   int // Kernels of Thrust and CUB, which are left out.
+	// hasLibraryKernels is true if kernels of Thrust or CUB were left out.
+	hasLibraryKernels bool
 }
 
-type layout struct {
-	archs   []*architecture
-	entries []*entry
+// An entry is a rule, or a kernel without one, with its pick for each architecture.
+type entry struct {
+	// id is the name of the entry's C++ namespace.
+	id string
+	// fullName is the rule's name, or the kernel's signature without the parts that rebuilds change.
+	fullName string
+	hasRule  bool
+	// picks is indexed like layout.archs. It has nil where the architecture has no code for the entry.
+	picks []*tuner.Pick
 }
 
 var errFailures = errors.New("nothing is rendered from a result with failures")
@@ -45,101 +49,105 @@ func arrange(r *tuner.Result) (*layout, error) {
 	if len(r.Failures) > 0 {
 		return nil, errFailures
 	}
-	archs := map[devices.CC]*architecture{}
+	byCC := map[devices.CC]*architecture{}
 	for _, d := range r.Devices {
-		if archs[d.CC] == nil {
-			archs[d.CC] = &architecture{cc: d.CC}
+		if byCC[d.CC] == nil {
+			byCC[d.CC] = &architecture{cc: d.CC, namespace: archNamespace(d.CC)}
 		}
-		archs[d.CC].devices.Add(d.Name)
+		byCC[d.CC].devices.Add(d.Name)
 	}
-	l := &layout{archs: slices.SortedFunc(maps.Values(archs), func(a, b *architecture) int { return cmp.Compare(a.cc, b.cc) })}
+	archs := slices.SortedFunc(maps.Values(byCC), func(a, b *architecture) int { return cmp.Compare(a.cc, b.cc) })
+	for i, arch := range archs {
+		arch.index = i
+	}
 
-	type key struct {
-		name, symbol string
+	picksPerDevice := len(r.Picks) / max(len(r.Devices), 1)
+	finder := entryFinder{
+		archCount:   len(archs),
+		bySignature: make(map[entryKey]*entry, picksPerDevice),
+		bySymbol:    make(map[entryKey]*entry, picksPerDevice),
 	}
-	byKey, byIdentity := map[key]*entry{}, map[key]*entry{}
 	for i := range r.Picks {
-		p := &r.Picks[i]
-		a := archs[p.Device.CC]
-		if p.Library {
-			a.libraries++
+		pick := &r.Picks[i]
+		arch := byCC[pick.Device.CC]
+		if pick.Library {
+			arch.hasLibraryKernels = true
 			continue
 		}
-		a.assumptions.Add(p.Assumptions...)
-		a.assumptions.Add(p.Caveats...)
-		k := key{name: p.Name}
-		if p.Basis == tuner.Assumed {
-			k = key{symbol: p.Kernels[0].Symbol}
-		}
-		if byKey[k] == nil {
-			stable := key{k.name, symbol.Stable(symbol.Signature(k.symbol))}
-			if byIdentity[stable] == nil {
-				byIdentity[stable] = newEntry(p, stable.name+stable.symbol)
-				l.entries = append(l.entries, byIdentity[stable])
-			}
-			byKey[k] = byIdentity[stable]
-		}
-		byKey[k].keep(p)
+		arch.assumptions.Add(pick.Assumptions...)
+		arch.assumptions.Add(pick.Caveats...)
+		finder.entryFor(pick).add(arch, pick)
 	}
-	l.makeIDsUnique()
-	return l, nil
+	sortAndMakeIDsUnique(finder.entries)
+	return &layout{archs: archs, entries: finder.entries}, nil
 }
 
-func newEntry(p *tuner.Pick, identity string) *entry {
-	e := &entry{identity: identity, ruled: p.Basis != tuner.Assumed, picks: map[devices.CC]*tuner.Pick{}}
-	if e.id = cppname.Legal(p.Name); !e.ruled {
-		e.id = cppname.Legal(symbol.Stable(p.Name))
+// An entryKey names either a rule, or a kernel without one.
+type entryKey struct {
+	rule   string
+	kernel string
+}
+
+// An entryFinder finds the entry that a pick belongs to.
+type entryFinder struct {
+	archCount int
+	entries   []*entry
+	// bySignature gives one entry to kernels whose symbols differ only in the parts that rebuilds change.
+	bySignature map[entryKey]*entry
+	// bySymbol saves demangling a symbol again for each device.
+	bySymbol map[entryKey]*entry
+}
+
+// entryFor returns the entry of a pick, which it creates for the first one.
+func (f *entryFinder) entryFor(p *tuner.Pick) *entry {
+	key := entryKey{rule: p.Name}
+	if p.Basis == tuner.Assumed {
+		key = entryKey{kernel: p.Kernels[0].Symbol}
 	}
+	if e := f.bySymbol[key]; e != nil {
+		return e
+	}
+	stableKey := entryKey{rule: key.rule, kernel: symbol.Stable(symbol.Signature(key.kernel))}
+	e := f.bySignature[stableKey]
+	if e == nil {
+		e = newEntry(p, cmp.Or(stableKey.rule, stableKey.kernel), f.archCount)
+		f.bySignature[stableKey] = e
+		f.entries = append(f.entries, e)
+	}
+	f.bySymbol[key] = e
 	return e
 }
 
-// keep records a pick. Products of one architecture share a block, and the rest of what is written
-// for them is the least that any of them offers.
-func (e *entry) keep(p *tuner.Pick) {
-	old := e.picks[p.Device.CC]
-	if old == nil {
-		e.picks[p.Device.CC] = p
-		return
+func newEntry(p *tuner.Pick, fullName string, archCount int) *entry {
+	hasRule := p.Basis != tuner.Assumed
+	name := p.Name
+	if !hasRule {
+		name = symbol.Stable(name)
 	}
-	merged := *old
-	if p.Grid.Size() < old.Grid.Size() {
-		merged = *p
+	return &entry{
+		id:       cppname.Legal(name),
+		fullName: fullName,
+		hasRule:  hasRule,
+		picks:    make([]*tuner.Pick, archCount),
 	}
-	merged.Kernels = slices.Concat(old.Kernels, p.Kernels)
-	merged.MaxThreads = min(old.MaxThreads, p.MaxThreads)
-	merged.BlocksPerSM, merged.Occupancy = min(old.BlocksPerSM, p.BlocksPerSM), min(old.Occupancy, p.Occupancy)
-	merged.SmemOptIn = old.SmemOptIn || p.SmemOptIn
-	e.picks[p.Device.CC] = &merged
 }
 
-// makeIDsUnique gives entries whose identifiers clash a suffix that depends on the entry alone, so
-// that it does not change with the order or number of other kernels. Rules keep their names.
-func (l *layout) makeIDsUnique() {
-	claim := func(e *entry) int {
-		switch {
-		case e.ruled && e.id == e.identity:
-			return 0
-		case e.ruled:
-			return 1
-		}
-		return 2
+// add records a pick. Devices of one architecture have the same block but may differ in the rest,
+// so their picks are merged into one that holds on all of them.
+func (e *entry) add(arch *architecture, p *tuner.Pick) {
+	earlier := e.picks[arch.index]
+	if earlier == nil {
+		e.picks[arch.index] = p
+		return
 	}
-	slices.SortFunc(l.entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(claim(a), claim(b)), cmp.Compare(a.identity, b.identity))
-	})
-	count, rules, taken := map[string]int{}, map[string]int{}, map[string]bool{}
-	for _, e := range l.entries {
-		if count[e.id]++; e.ruled {
-			rules[e.id]++
-		}
+	merged := *earlier
+	if p.Grid.Size() < earlier.Grid.Size() {
+		merged = *p
 	}
-	for _, e := range l.entries {
-		if keeps := count[e.id] == 1 || claim(e) == 0 || e.ruled && rules[e.id] == 1; !keeps {
-			for e.id = cppname.Legal(e.id + "_" + cppname.Hash(e.identity)); count[e.id] > 0 || taken[e.id]; {
-				e.id += "x"
-			}
-		}
-		taken[e.id] = true
-	}
-	slices.SortStableFunc(l.entries, func(a, b *entry) int { return cmp.Compare(max(claim(a), 1), max(claim(b), 1)) })
+	merged.Kernels = slices.Concat(earlier.Kernels, p.Kernels)
+	merged.MaxThreads = min(earlier.MaxThreads, p.MaxThreads)
+	merged.BlocksPerSM = min(earlier.BlocksPerSM, p.BlocksPerSM)
+	merged.Occupancy = min(earlier.Occupancy, p.Occupancy)
+	merged.SmemOptIn = earlier.SmemOptIn || p.SmemOptIn
+	e.picks[arch.index] = &merged
 }

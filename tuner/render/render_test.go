@@ -37,12 +37,16 @@ tile = ["block_x - 2", "block_y - 2"]
 `
 
 // awkward holds names that are no identifiers, or that try to leave their comment or string.
-var awkward = []string{"class", "a-b", "a_b", "sm53", "Launch", "3d", "é", "", "x\n#error out", `ends\`, "tri??/", "*/", `q"]`, "__x", "linux", "launchfit"}
+var awkward = []string{
+	"class", "a-b", "a_b", "sm53", "Launch", "3d", "é", "", "__x", "linux", "launchfit",
+	"x\n#error out", `ends\`, "tri??/", "*/", `q"]`, "{{.ID}}", "%s",
+}
 
 func tuned(config string, deviceNames ...string) *tuner.Result {
 	var kernels []occupancy.Kernel
+	symbols := append([]string{"blur", "sum", "_Z4fillPf", "_Z4fillPi", "_ZN3cub11EmptyKernelIvEEvv"}, awkward...)
 	for _, cc := range []devices.CC{53, 86} {
-		for _, symbol := range append([]string{"blur", "sum", "_Z4fillPf", "_Z4fillPi", "_ZN3cub11EmptyKernelIvEEvv"}, awkward...) {
+		for _, symbol := range symbols {
 			k := occupancy.Kernel{Symbol: symbol, Target: devices.Target{CC: cc}, Registers: occupancy.Exactly(32)}
 			if symbol == "blur" && cc == 53 {
 				k.Registers = occupancy.Exactly(200)
@@ -55,7 +59,8 @@ func tuned(config string, deviceNames ...string) *tuner.Result {
 		targets = append(targets, testenv.Must(devices.Lookup(name)))
 		targets[len(targets)-1].Name += " \\\n#error out \\"
 	}
-	return testenv.Must(tuner.Tune(input.NewProgram(kernels), targets, tuner.Options{Config: testenv.Must(tuner.ParseConfig("launchfit.toml", config))}))
+	options := tuner.Options{Config: testenv.Must(tuner.ParseConfig("launchfit.toml", config))}
+	return testenv.Must(tuner.Tune(input.NewProgram(kernels), targets, options))
 }
 
 func awkwardRules() string {
@@ -89,7 +94,8 @@ func headerDir(t *testing.T) string {
 
 func runCpp(t *testing.T, source string) {
 	dir := headerDir(t)
-	testenv.Run(t, dir, "g++", "-std=c++11", "-Wall", "-Wextra", "-Werror", "-pedantic", "-Wshadow", "-Wconversion", "-Wundef", "-I.",
+	testenv.Run(t, dir, "g++", "-std=c++11", "-Wall", "-Wextra", "-Werror", "-pedantic",
+		"-Wshadow", "-Wconversion", "-Wundef", "-I.",
 		testenv.Path(t, "tuner/render/testdata/"+source), "-o", "test")
 	if out := testenv.Run(t, dir, filepath.Join(dir, "test")); out != "passed\n" {
 		t.Error(out)
@@ -104,7 +110,8 @@ func TestHeadersCompileWithNvccForSeveralArchitectures(t *testing.T) {
 	dir := headerDir(t)
 	for _, standard := range []string{"c++11", "c++20"} {
 		testenv.Nvcc(t, dir, "-std="+standard, "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror", "-I.",
-			"-gencode=arch=compute_53,code=sm_53", "-gencode=arch=compute_86,code=sm_86", "-gencode=arch=compute_90,code=compute_90",
+			"-gencode=arch=compute_53,code=sm_53", "-gencode=arch=compute_86,code=sm_86",
+			"-gencode=arch=compute_90,code=compute_90",
 			testenv.Path(t, "tuner/render/testdata/device.cu"), "-o", "test")
 	}
 }
@@ -112,7 +119,8 @@ func TestHeadersCompileWithNvccForSeveralArchitectures(t *testing.T) {
 func TestIdentifiersDoNotDependOnOtherKernels(t *testing.T) {
 	overloads := regexp.MustCompile(`(?m)^namespace fill_\w+`)
 	names := func(config string) string {
-		return fmt.Sprint(overloads.FindAllString(string(testenv.Must(render.Headers(tuned(config, "nano"), ""))["launch_config_sm53.h"]), -1))
+		header := testenv.Must(render.Headers(tuned(config, "nano"), ""))["launch_config_sm53.h"]
+		return fmt.Sprint(overloads.FindAllString(string(header), -1))
 	}
 	if a, b := names(""), names(rules+awkwardRules()); a != b || strings.Count(a, "fill_") != 2 {
 		t.Errorf("%s and %s", a, b)
@@ -142,7 +150,8 @@ func TestTOML(t *testing.T) {
 		}
 	}
 	for name, row := range table.Nano {
-		if strings.Contains(name, "cub") || row["basis"] == "assumed" && (row["block"] != nil || row["suggested_block"] == nil) {
+		isSuggestion := row["block"] == nil && row["suggested_block"] != nil
+		if strings.Contains(name, "cub") || row["basis"] == "assumed" && !isSuggestion {
 			t.Errorf("%s is %v", name, row)
 		}
 	}
@@ -156,8 +165,11 @@ func TestAResultWithFailuresIsNotRendered(t *testing.T) {
 
 func TestHostCodeIsWarnedOffConstantsThatDiffer(t *testing.T) {
 	dir := headerDir(t)
-	testenv.Write(t, dir, "host.cu", "#include \"launch_config.h\"\nint x() { return launchfit::blur::block_x; }\nint y() { return launchfit::blur::block_y; }")
-	if out := testenv.Nvcc(t, dir, "-arch=sm_86", "-c", "host.cu"); !strings.Contains(out, "host.cu:3") || strings.Contains(out, "host.cu:2") {
+	testenv.Write(t, dir, "host.cu", `#include "launch_config.h"
+int x() { return launchfit::blur::block_x; }
+int y() { return launchfit::blur::block_y; }`)
+	out := testenv.Nvcc(t, dir, "-arch=sm_86", "-c", "host.cu")
+	if !strings.Contains(out, "host.cu:3") || strings.Contains(out, "host.cu:2") {
 		t.Errorf("nvcc says:\n%s", out)
 	}
 }

@@ -17,142 +17,179 @@ import (
 	"github.com/launchfit/launchfit/occupancy/input"
 )
 
-const starterGuide = `
-# A rule tells launchfit at which blocks a kernel is correct, which only you know. For each kernel
-# that you launch, uncomment its table and one of these:
-#
-#   block = [32, 32]         Correct at this block only. It is checked, and never changed.
-#   problem = [1920, 1080]   Correct at any block. Give the threads wanted on each axis.
-#
-# These narrow the search:
-#
-#   block = { x = [16, 32, 64], y = { min = 2, max = 32, step = 2 } }
-#   require = ["pow2(threads)"]
-#   dynamic_smem = "(block_x + 2) * (block_y + 2) * 4"
-#   tile = [1]               A block covers one element, such as a row, and not one for each thread.
-#   grid = "stride"          The kernel loops over the problem. Also "cover" and "cooperative".
-#   launch_bounds = 256      What __launch_bounds__ says, since a log does not show it.
-`
-
-// A family is the kernels that one rule would match: a template's instances, overloads and twins.
-type family struct {
-	name    string
-	kernels []*occupancy.Kernel
-	// limits holds the largest safe block on each architecture.
-	limits map[devices.CC]int
-}
-
 // Starter returns a launchfit.toml with a commented-out rule for each of the program's own kernels.
 // deviceNames are the targets as the user wrote them. Without any, the program's architectures stand in.
 func Starter(p *input.Program, targets []devices.Device, deviceNames []string) []byte {
 	if len(targets) == 0 {
-		for _, t := range p.Targets() {
-			if a, err := devices.ArchOf(t.CC); err == nil && !slices.Contains(deviceNames, a.CC.String()) {
-				targets, deviceNames = append(targets, devices.Generic(a)), append(deviceNames, a.CC.String())
+		for _, target := range p.Targets() {
+			arch, err := devices.ArchOf(target.CC)
+			if err == nil && !slices.Contains(deviceNames, arch.CC.String()) {
+				targets = append(targets, devices.Generic(arch))
+				deviceNames = append(deviceNames, arch.CC.String())
 			}
 		}
 	}
+	config := starterConfig{Devices: quoteDevices(deviceNames)}
+
+	families := familiesOf(p, targets)
+	familiesNamed := map[string]int{}
+	for _, f := range families {
+		familiesNamed[f.unqualifiedName()]++
+	}
+	for _, f := range families {
+		name := f.unqualifiedName()
+		if familiesNamed[name] > 1 {
+			name = f.name
+		}
+		config.Rules = append(config.Rules, newStarterRule(f, cppname.Legal(name)))
+	}
+	return execute("launchfit.toml.tmpl", config)
+}
+
+// A starterConfig is the data of launchfit.toml.tmpl.
+type starterConfig struct {
+	// Devices is the items of a TOML array.
+	Devices string
+	Rules   []starterRule
+}
+
+// A starterRule is the rule that is proposed for one family. An empty field is left out of the file.
+type starterRule struct {
+	ID string
+	// Match is the kernels' quoted name, if it is not the ID.
+	Match string
+
+	// Exactly one of RequiredBlock, Dependence and Problem is set.
+	RequiredBlock string
+	// Dependence says why the kernels seem to be correct at one block only.
+	Dependence string
+	Problem    string
+
+	// Limits is a sentence about the architectures that cannot launch a block of the usual maximum size.
+	Limits         string
+	Tile           string
+	WarpPerElement bool
+	DynamicSmem    bool
+	Cooperative    bool
+}
+
+// quoteDevices returns the items of a TOML array. Each of lists may hold several names, with commas between.
+func quoteDevices(lists []string) string {
 	var quoted []string
-	for _, list := range deviceNames {
-		for name := range strings.SplitSeq(list, ",") {
+	for _, names := range lists {
+		for name := range strings.SplitSeq(names, ",") {
 			quoted = append(quoted, tomlfile.Quote(strings.TrimSpace(name)))
 		}
 	}
-	out := page{marker: "#"}
-	out.comment("Rules for launchfit. `launchfit devices` lists the names of GPUs.")
-	out.printf("version = 1\ndevices = [%s]\n%s", strings.Join(quoted, ", "), starterGuide)
-
-	families := familiesOf(p, targets)
-	shortNames := map[string]int{}
-	for _, f := range families {
-		shortNames[f.shortName()]++
-	}
-	for _, f := range families {
-		name := f.shortName()
-		if shortNames[name] > 1 {
-			name = f.name
-		}
-		out.writeStarterRule(f, name)
-	}
-	return out.Bytes()
+	return strings.Join(quoted, ", ")
 }
 
+// exampleProblems holds a problem with one, two and three axes, for the user to correct.
+var exampleProblems = [...]string{"1000000", "1920, 1080", "128, 128, 128"}
+
+func newStarterRule(f *family, id string) starterRule {
+	rule := starterRule{ID: id}
+	if id != f.name {
+		rule.Match = tomlfile.Quote(f.name)
+	}
+	if block := f.kernels[0].RequiredBlock; !block.IsZero() {
+		rule.RequiredBlock = list(block)
+		return rule
+	}
+
+	profile := f.profile()
+	rule.Limits = f.describeLimits()
+	rule.DynamicSmem = profile.DynamicSmem
+	rule.Cooperative = profile.SyncsGrid
+	axes := max(profile.GridRank, 1)
+	switch {
+	case profile.ShapeBound != "":
+		rule.Dependence = profile.ShapeBound
+	case profile.FixedGrid:
+		rule.Problem = "4096" + strings.Repeat(", 16", axes-1)
+		rule.Tile = "1" + strings.Repeat(", 1", axes-1)
+	case profile.WarpEach && axes == 1:
+		rule.Problem = "4096"
+		rule.WarpPerElement = true
+	default:
+		rule.Problem = exampleProblems[axes-1]
+	}
+	return rule
+}
+
+// A family is the kernels that one rule would match: a template's instances, overloads, and kernels
+// with the same symbol.
+type family struct {
+	// name is their C++ name, with namespaces and without template arguments.
+	name    string
+	kernels []*occupancy.Kernel
+	// maxThreads holds the largest block at which they all launch, for each architecture.
+	maxThreads map[devices.CC]int
+}
+
+// familiesOf returns the families of the program's own kernels, in the order of their names.
 func familiesOf(p *input.Program, targets []devices.Device) []*family {
-	byName, bySymbol := map[string]*family{}, map[string]*family{}
+	byName := map[string]*family{}
+	bySymbol := map[string]*family{}
 	for _, k := range p.Kernels() {
 		if k.Name == "" || symbol.IsLibrary(k.Name) {
 			continue
 		}
-		name := symbol.WithoutTemplates(symbol.Stable(k.Name), "")
-		if byName[name] == nil {
-			byName[name] = &family{name: name, limits: map[devices.CC]int{}}
+		if f := bySymbol[k.Symbol]; f != nil && f.kernels[0].Name == k.Name {
+			f.kernels = append(f.kernels, k) // This is the same kernel, compiled for another architecture.
+			continue
 		}
-		bySymbol[k.Symbol] = byName[name]
-		byName[name].kernels = append(byName[name].kernels, k)
+		name := symbol.WithoutTemplates(symbol.Stable(k.Name), "")
+		f := byName[name]
+		if f == nil {
+			f = &family{name: name, maxThreads: map[devices.CC]int{}}
+			byName[name] = f
+		}
+		f.kernels = append(f.kernels, k)
+		bySymbol[k.Symbol] = f
 	}
 	for _, d := range targets {
 		for _, k := range p.On(d).Kernels {
 			if f := bySymbol[k.Symbol]; f != nil {
-				f.limits[d.CC] = min(cmp.Or(f.limits[d.CC], devices.MaxThreadsPerBlock), occupancy.MaxThreads(&d.Arch, k).Min)
+				soFar := cmp.Or(f.maxThreads[d.CC], devices.MaxThreadsPerBlock)
+				f.maxThreads[d.CC] = min(soFar, occupancy.MaxThreads(&d.Arch, k).Min)
 			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b *family) int { return cmp.Compare(a.name, b.name) })
 }
 
-func (f *family) shortName() string { return f.name[strings.LastIndexByte(f.name, ':')+1:] }
+func (f *family) unqualifiedName() string { return f.name[strings.LastIndexByte(f.name, ':')+1:] }
 
-func (p *page) writeStarterRule(f *family, name string) {
-	id := cppname.Legal(name)
-	p.printf("\n# [kernel.%s]\n", id)
-	if id != f.name {
-		p.printf("# match = %s\n", tomlfile.Quote(f.name))
-	}
-	remark := f.limitsRemark()
-	if block := f.kernels[0].RequiredBlock; !block.IsZero() {
-		p.printf("# block = [%d, %d, %d]  # The kernel was compiled for this block.\n", block[0], block[1], block[2])
-		return
-	}
-	var b behavior.Profile
+// profile returns that of the first kernel that depends on its block, or else of the last one with
+// PTX. It is zero if none has PTX.
+func (f *family) profile() behavior.Profile {
+	var profile behavior.Profile
 	for _, k := range f.kernels {
-		if k.Behavior != nil && b.ShapeBound == "" {
-			b = *k.Behavior
+		if k.Behavior != nil && profile.ShapeBound == "" {
+			profile = *k.Behavior
 		}
 	}
-	rank := max(b.GridRank, 1)
-	switch {
-	case b.ShapeBound != "":
-		p.printf("# block = []  # Fill in the block that your code launches: %s.%s\n", b.ShapeBound, strings.TrimPrefix(remark, "  #"))
-	case b.FixedGrid:
-		p.printf("# problem = [4096%s]%s\n", strings.Repeat(", 16", rank-1), remark)
-		p.printf("# tile = [1%s]  # What one block covers, which does not seem to grow with its size.\n", strings.Repeat(", 1", rank-1))
-	case b.WarpEach && rank == 1:
-		p.printf("# problem = [4096]%s\n# tile = [\"warps\"]  # It seems to have a warp for each element.\n# require = [\"threads %% 32 == 0\"]\n", remark)
-	default:
-		p.printf("# problem = [%s]%s\n", []string{"1000000", "1920, 1080", "128, 128, 128"}[rank-1], remark)
-	}
-	if b.DynamicSmem {
-		p.printf("# dynamic_smem = \"threads * 4\"  # Correct this to the bytes that the kernel needs.\n")
-	}
-	if b.SyncsGrid {
-		p.printf("# grid = \"cooperative\"\n")
-	}
+	return profile
 }
 
-// limitsRemark returns a comment with the blocks that are smaller than usual, or "".
-func (f *family) limitsRemark() string {
-	archs := map[int][]string{}
-	for _, cc := range slices.Sorted(maps.Keys(f.limits)) {
-		if f.limits[cc] < devices.MaxThreadsPerBlock {
-			archs[f.limits[cc]] = append(archs[f.limits[cc]], cc.String())
+// describeLimits returns a sentence such as "At most 384 threads on sm_53.", or "" if every
+// architecture can launch a block of the usual maximum size.
+func (f *family) describeLimits() string {
+	archsByLimit := map[int][]devices.CC{}
+	for cc, threads := range f.maxThreads {
+		if threads < devices.MaxThreadsPerBlock {
+			archsByLimit[threads] = append(archsByLimit[threads], cc)
 		}
 	}
-	var limits []string
-	for _, threads := range slices.Sorted(maps.Keys(archs)) {
-		limits = append(limits, fmt.Sprintf("%d threads on %s", threads, words.And(archs[threads])))
-	}
-	if len(limits) == 0 {
+	if len(archsByLimit) == 0 {
 		return ""
 	}
-	return "  # At most " + strings.Join(limits, "; ") + "."
+	var limits []string
+	for _, threads := range slices.Sorted(maps.Keys(archsByLimit)) {
+		archs := archsByLimit[threads]
+		slices.Sort(archs)
+		limits = append(limits, fmt.Sprintf("%d threads on %s", threads, words.And(words.Strings(archs))))
+	}
+	return "At most " + strings.Join(limits, "; ") + "."
 }
