@@ -1,54 +1,67 @@
 // Package behavior describes what a kernel does, as far as its PTX shows and its resource usage cannot.
+// The PTX analysis fills in a [Profile], and the cost model, the tuner and the starter config read it.
+//
+// This package cannot move, and its fields cannot be renamed: Profile is the type of the exported
+// field occupancy.Kernel.Behavior, which makes both its import path and its fields part of the public API.
 package behavior
 
-// A Profile is the reading of one kernel. Its counts are estimates: a loop whose length the code
-// does not show is taken to have a usual one.
+// A Profile is what the PTX of one kernel shows. Its counts are estimates: a loop whose trip count
+// the code does not show is given a typical one.
 type Profile struct {
-	// Opaque says why the code could not be followed. If it is set, only the rest of this group may be.
+	// Opaque says why the code could not be analysed in full, and is empty if it could. If it is set,
+	// only the fields down to SyncsGrid may be set too.
 	Opaque string
-	// ShapeBound says why the kernel seems to be correct at one block only. It is empty if it does not.
+	// ShapeBound says why the kernel seems to be correct at one block only. It is empty if no such
+	// dependence was found, which does not prove that there is none.
 	ShapeBound string
 	// IgnoresAxis marks the axes of threadIdx that the kernel is known not to use.
 	IgnoresAxis [3]bool
-	// DynamicSmem says that it uses dynamic shared memory, and SyncsGrid that it waits for the whole grid.
+	// DynamicSmem is true if the kernel uses dynamic shared memory. SyncsGrid is true if it
+	// synchronises the whole grid, and so needs a cooperative launch.
 	DynamicSmem, SyncsGrid bool
 
-	// FixedGrid says that a block's share of the problem does not grow with its size, as with a block for each row.
+	// FixedGrid is true if blockIdx is never multiplied by blockDim, as with a block for each row.
+	// A larger block then covers no more of the problem.
 	FixedGrid bool
-	// WarpEach says that each warp, and not each thread, takes one element of the problem.
+	// WarpEach is true if each warp, and not each thread, takes one element of the problem.
 	WarpEach bool
 	// GridRank counts the axes of the grid that the kernel uses.
 	GridRank int
-	// Instructions and Barriers count what one thread executes.
+	// Instructions and Barriers count what one thread executes. Instructions is zero if it is unknown.
 	Instructions, Barriers float64
 	// RoundTrips counts the loads that a thread must wait for one after another.
 	RoundTrips float64
-	// BlockInstructions counts what a block's threads share out between them, whatever their number.
+	// BlockInstructions counts what a block executes however many threads it has: block-strided
+	// loops, and code that only one thread runs.
 	BlockInstructions float64
-	// BlockAtomics counts the global atomics that a block makes, whatever its size, unless AtomicsAlong
-	// marks an axis on which each thread makes its own, as one row does for the sums of its columns.
+	// BlockAtomics counts the global atomics that a block makes however many threads it has.
 	BlockAtomics float64
+	// AtomicsAlong marks the axes on which every thread makes those atomics, so that their number
+	// does grow with the block. It is x where the first row of threads adds up the columns.
 	AtomicsAlong [3]bool
-	// Divergent says that threads leave a loop at different times.
+	// Divergent is true if threads leave a loop after different numbers of iterations.
 	Divergent bool
-	Accesses  []Access
+	// Accesses holds the kernel's loads from global memory, and its stores to it.
+	Accesses []Access
 }
 
 // An Access is the loads, or the stores, that go to one array in one pattern.
 type Access struct {
+	// Store is true for stores, and false for loads.
 	Store bool
-	// PerBlock says that a block's threads share them out, as along a row, so that Count is the block's.
+	// PerBlock is true if they are in a block-strided loop. Count is then for the block, not for a thread.
 	PerBlock bool
-	// Turned says that the threads are renumbered to run down the block first, as to write a transposed
-	// tile. The first two axes of Step and Rows are then the block's y and x.
+	// Turned is true if the threads are renumbered so that consecutive ones run down the block, as to
+	// write a transposed tile. The first two axes of Step and Rows are then the block's y and x.
 	Turned bool
-	// Bytes is the width of each.
+	// Bytes is the width of one load or store.
 	Bytes float64
-	// Count is how many a thread makes, Sites from how many places in the code.
+	// Count is how many of them a thread executes. Sites is how many instructions in the PTX they come from.
 	Count, Sites float64
-	// Step is the bytes between neighbouring threads on each axis.
+	// Step is the bytes between the addresses of neighbouring threads on each axis, leaving out
+	// what Rows counts. It is zero where the address has no constant stride.
 	Step [3]float64
-	// Rows is the distance between them in units of a pitch that is known only at run time. An
-	// address that depends on data counts as a row apart.
+	// Rows is the distance between those addresses in rows, whose pitch is known only at run time.
+	// Addresses that depend on data count as one row apart.
 	Rows [3]float64
 }

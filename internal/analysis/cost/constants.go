@@ -8,29 +8,88 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// Constants are the model's fitted figures. All are positive.
+// Constants are the model's fitted parameters. All are positive. A penalty is a fraction that is
+// added to the estimated time, so 0.1 makes it 10% longer.
 type Constants struct {
-	// BlockStart and BlockAtomic are nanoseconds of the whole GPU, for each block and for each of its atomics.
-	BlockStart, BlockAtomic float64
-	// Issue is the cycles of a scheduler for an instruction, and WarpStart the instructions to start a warp.
-	Issue, WarpStart float64
-	// BlockWork weighs work that a block shares out, and StagedByte is that for a byte of dynamic shared memory.
-	BlockWork, StagedByte float64
-	// Line is the cycles to look up a cache line, and StoreLine the further lookups that writing one is worth.
-	Line, StoreLine float64
-	// Sector scales the time of a sector at the device's bandwidth, and Store that of a written one.
-	// Halo is a stencil's reach in threads. Broadcast is the share of a small array's sectors that counts.
-	Sector, Store, Halo, Broadcast float64
-	// These are the cycles that a warp on its own takes: to start, and for an instruction, a load and a line.
-	BaseLatency, InstructionLatency, RoundTrip, LineLatency float64
-	// Contention is the share of an SM's compute time that also delays each warp.
+	// BlockStart is the nanoseconds that the whole GPU takes to start a block.
+	BlockStart float64
+	// BlockAtomic is the nanoseconds that it takes for each global atomic of a block.
+	BlockAtomic float64
+
+	// Issue is the cycles that a warp scheduler takes for an instruction.
+	Issue float64
+	// WarpStart is the cost of starting a warp, in instructions.
+	WarpStart float64
+	// BlockWork scales the instructions that a block executes whatever its size, as in a block-strided loop.
+	BlockWork float64
+	// StagedByte is how many such instructions fill a byte of dynamic shared memory.
+	StagedByte float64
+
+	// Line is the cycles to look up a cache line.
+	Line float64
+	// StoreLine is the further cost of writing a line, in lookups.
+	StoreLine float64
+
+	// Sector scales the time that a sector takes at the device's memory bandwidth.
+	Sector float64
+	// Store is the cost of a written sector, in sectors that are read.
+	Store float64
+	// Halo is the elements that a stencil of nine or more points adds to each axis of a block.
+	Halo float64
+	// Broadcast is the fraction of the sectors that counts for a small array that many threads read.
+	Broadcast float64
+
+	// BaseLatency is the cycles that a warp takes to start if it has the SM to itself.
+	BaseLatency float64
+	// InstructionLatency is the cycles that such a warp takes for an instruction.
+	InstructionLatency float64
+	// RoundTrip is the cycles that it waits for a load.
+	RoundTrip float64
+	// LineLatency is the cycles that it takes for each cache line.
+	LineLatency float64
+	// Contention is the fraction of an SM's compute time that also delays each warp.
 	Contention float64
-	// These are the shares of a block's time for which its room is idle.
-	Refill, BarrierRefill, DivergentRefill float64
-	// These are the shares of the time that shapeFactor adds.
-	Tiny, Huge, UnevenWarps, Spread, Narrow, Reuse, WideRecords, ShortRows, OneRow float64
-	// These describe a kernel with no PTX.
-	GuessInstructions, GuessLoads, GuessBlockWork, GuessRows, GuessHalo, GuessColumns float64
+
+	// Refill is the fraction of a block's time for which its slot on the SM is idle.
+	Refill float64
+	// BarrierRefill is added to Refill if the kernel has a barrier.
+	BarrierRefill float64
+	// DivergentRefill is added to Refill if threads leave a loop at different times.
+	DivergentRefill float64
+
+	// Tiny is the penalty for a block of one warp. It falls as the warps increase.
+	Tiny float64
+	// Huge is the penalty for a block of 32 warps. It is proportional to the warps.
+	Huge float64
+	// UnevenWarps is the penalty for warps that do not divide evenly among the warp schedulers.
+	UnevenWarps float64
+	// Spread scales the penalty for a divergent kernel whose warps are long rather than compact.
+	Spread float64
+	// Narrow scales the penalty for rows shorter than a warp, in a kernel with a barrier.
+	Narrow float64
+	// Reuse is the penalty for a block of one warp, in a kernel whose threads share cache lines.
+	Reuse float64
+	// WideRecords is the penalty for many warps, in a kernel that stores a wide struct field by field.
+	WideRecords float64
+	// ShortRows is the penalty for a block that is one warp long in the direction of its accesses.
+	ShortRows float64
+	// OneRow is the penalty for a block of one row, in a kernel that gains from compact tiles.
+	OneRow float64
+
+	// The rest describe a kernel without PTX.
+
+	// GuessInstructions is the instructions of a thread, in a kernel with 16 registers.
+	GuessInstructions float64
+	// GuessLoads is the global loads of that thread.
+	GuessLoads float64
+	// GuessBlockWork is the instructions of a block for each byte of static shared memory, if it has a barrier.
+	GuessBlockWork float64
+	// GuessRows scales the penalty for short rows.
+	GuessRows float64
+	// GuessHalo scales the penalty for few rows, in case the kernel is a stencil.
+	GuessHalo float64
+	// GuessColumns scales the penalty for a wide, flat block, in case the kernel's accesses run down columns.
+	GuessColumns float64
 }
 
 //go:embed constants.toml

@@ -6,79 +6,99 @@ import (
 	"github.com/launchfit/launchfit/internal/behavior"
 )
 
-const lineSize, sectorSize = 128, 32
+// These sizes are in bytes.
+const (
+	lineSize   = 128
+	sectorSize = 32
+	// widestCombined is the widest struct whose fields' stores are combined at any block size.
+	widestCombined = 24
+)
+
+// fullHaloLoads is how many loads, besides that of the centre, give a stencil the whole of Constants.Halo.
+const fullHaloLoads = 8
 
 // traffic returns the cache lines that a warp looks up, and the sectors that a block moves to or
 // from the L2 cache.
-func (m *Model) traffic(b *block) (lines, sectors float64) {
+func (m *Model) traffic(launched *block) (lines, sectors float64) {
+	c := m.constants
 	for i := range m.profile.Accesses {
-		a, b := &m.profile.Accesses[i], b
+		a := &m.profile.Accesses[i]
+		b := launched
 		if a.Turned {
-			b = new(b.turned())
+			b = new(launched.transposed())
 		}
 		count := a.Count
 		if a.PerBlock {
 			count = max(count/b.threads, a.Sites)
 		}
-		warpLines := touched(a, &b.warp, lineSize)
+		warpLines := touched(a, &b.warpExtent, lineSize)
 		lines += count * warpLines
+
 		if a.Store {
-			// Stores go through at once, so only what one warp writes together is combined.
-			if size := recordSize(a); size > 0 && size <= widestCombined {
+			// The L1 cache writes through, so only what one warp stores together is combined.
+			if size := structSize(a); size > 0 && size <= widestCombined {
 				count *= a.Bytes / size
 			}
-			lines += m.c.StoreLine * count * warpLines
-			sectors += m.c.Store * count * b.warps * touched(a, &b.warp, sectorSize)
+			lines += c.StoreLine * count * warpLines
+			sectors += c.Store * count * b.warps * touched(a, &b.warpExtent, sectorSize)
 			continue
 		}
+
 		if m.isBroadcast(a) {
-			count *= m.c.Broadcast
+			count *= c.Broadcast
 		}
-		// Loads from several places are mostly a stencil's, which share all but the block's rim.
-		var reach [3]float64
-		for axis := range reach {
-			if reach[axis] = b.size[axis]; a.Sites > 1 && m.problem[axis] > 1 {
-				reach[axis] += m.c.Halo * min(a.Sites-1, 8) / 8
+		// Several load instructions with one pattern are mostly a stencil's. Between them they read the
+		// block's elements once, and its halo.
+		withHalo := b.size
+		for axis := range withHalo {
+			if a.Sites > 1 && m.problem[axis] > 1 {
+				withHalo[axis] += c.Halo * min(a.Sites-1, fullHaloLoads) / fullHaloLoads
 			}
 		}
-		sectors += count / a.Sites * touched(a, &reach, sectorSize)
+		sectors += count / a.Sites * touched(a, &withHalo, sectorSize)
 	}
 	return lines, sectors
 }
 
-// isBroadcast reports whether a load is the same all along one of the problem's axes. Its array is
-// then small beside the problem, and mostly stays in the caches.
+// isBroadcast reports whether an access has the same address all along one of the problem's axes.
+// Its array is then small beside the problem, and mostly stays in the caches.
 func (m *Model) isBroadcast(a *behavior.Access) bool {
-	for axis, n := range &m.problem {
-		if n > 1 && a.Step[axis] == 0 && a.Rows[axis] == 0 {
+	for axis, elements := range &m.problem {
+		if elements > 1 && a.Step[axis] == 0 && a.Rows[axis] == 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// touched returns the units of memory that a box of threads touches in one access.
+// touched returns how many lines or sectors, of unit bytes each, a box of threads touches in one
+// access. box holds the number of threads on each axis.
 func touched(a *behavior.Access, box *[3]float64, unit float64) float64 {
-	span, places, rows, slant := a.Bytes, 1.0, 1.0, 0.0
-	for axis, n := range box {
-		step, apart := a.Step[axis], a.Rows[axis]*(n-1)
+	rowBytes := a.Bytes // From the first byte to the last that is touched in one row of the array.
+	rowAddresses := 1.0 // The distinct addresses in that row.
+	rows := 1.0
+	diagonalRows := 0.0
+	for axis, threads := range box {
+		step := a.Step[axis]
+		furtherRows := a.Rows[axis] * (threads - 1)
 		if step > 0 {
-			span, places = span+step*(n-1), places*n
+			rowBytes += step * (threads - 1)
+			rowAddresses *= threads
 		}
-		if step > 0 && apart > 0 {
-			slant += apart // A rotation's rows overlap those of the other axis.
+		if step > 0 && furtherRows > 0 {
+			// The axis runs diagonally, as in a rotation, so its rows overlap those of the other axis.
+			diagonalRows += furtherRows
 		} else {
-			rows *= 1 + apart
+			rows *= 1 + furtherRows
 		}
 	}
-	return min((rows+slant)*min(math.Ceil(span/unit), places), box[0]*box[1]*box[2])
+	unitsPerRow := min(math.Ceil(rowBytes/unit), rowAddresses)
+	return min((rows+diagonalRows)*unitsPerRow, box[0]*box[1]*box[2])
 }
 
-// widestCombined is the bytes of the widest struct whose fields' stores are combined at any block size.
-const widestCombined = 24
-
-// recordSize returns the size of the struct whose fields an access goes through, or 0 if it does not.
-func recordSize(a *behavior.Access) float64 {
+// structSize returns the bytes of the struct that an access goes through field by field, or 0 if
+// it does not.
+func structSize(a *behavior.Access) float64 {
 	if size := a.Step[0]; size > a.Bytes && size <= a.Sites*a.Bytes {
 		return size
 	}
