@@ -6,8 +6,8 @@
 #
 #   Generates launch_config.h for the target's kernels, and adds its folder to the include path.
 #   Call it after the target's sources, libraries and CUDA properties are set. The CUDA sources are
-#   compiled twice: first against stand-in headers, to learn their figures. The picks are checked
-#   against the final binary, since they can change those figures.
+#   compiled twice: first against stand-in headers, to learn their resource usage. The picks are
+#   checked against the final binary, since they can change that usage.
 #
 #   CONFIG defaults to launchfit.toml in the current source folder. DEVICES defaults to the config's,
 #   and then to the target's architectures. OPTIONS repeats those given to FindCUDA's cuda_add_*.
@@ -104,7 +104,7 @@ function(_launchfit_add_probe probe target dir)
         set_property(TARGET ${probe} PROPERTY ${property} "${value}")
       endif()
     endforeach()
-    # Only the device link gives the figures of separately compiled code.
+    # Only the device link gives the resource usage of separately compiled code.
     get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
     if(separable)
       set_property(TARGET ${probe} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS ON)

@@ -22,9 +22,12 @@ const colours = 8
 var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"short": symbol.Short, "count": words.Count[int], "series": func(i int) int { return i % colours },
-	}).ParseFS(files, "*"))
+	functions := template.FuncMap{
+		"short":  symbol.Short,
+		"count":  words.Count[int],
+		"series": func(i int) int { return i % colours },
+	}
+	return template.Must(template.New("").Funcs(functions).ParseFS(files, "*"))
 })
 
 func execute(name string, data any) ([]byte, error) {
@@ -33,6 +36,7 @@ func execute(name string, data any) ([]byte, error) {
 	return b.Bytes(), err
 }
 
+// A comparePage is the data of compare.html.
 type comparePage struct {
 	Title    string
 	Devices  []devices.Device
@@ -47,50 +51,61 @@ type pageFailure struct {
 	occupancy.Diagnosis
 }
 
+// A pageRow is one kernel or rule, with a cell for each device.
 type pageRow struct {
-	Name, Common         string
-	Fails, Assumed, Open bool
-	Cells                []Summary
-	Charts               []template.HTML
+	Name string
+	// Common is the block that suits every device.
+	Common string
+	Fails  bool
+	// Assumed is true for a kernel without a rule.
+	Assumed bool
+	// Open is true if its charts are shown when the page loads.
+	Open   bool
+	Cells  []Summary
+	Charts []template.HTML
 
-	subjects []subject
+	// launches are what the charts draw.
+	launches []chartedLaunch
 }
 
 // Comparison returns a page with the failures, the matrix, and charts for each kernel.
 func Comparison(c *tuner.Comparison) ([]byte, error) { return comparison(c, occupancy.Carveout{}) }
 
 func comparison(c *tuner.Comparison, carveout occupancy.Carveout) ([]byte, error) {
-	p := comparePage{Title: "Launch configurations", Devices: c.Devices, Notes: slices.Clone(c.Warnings)}
+	page := comparePage{Title: "Launch configurations", Devices: c.Devices, Notes: slices.Clone(c.Warnings)}
 	for _, f := range c.Failures {
-		p.Failures = append(p.Failures, pageFailure{f.Headline(), f.Diagnosis})
+		page.Failures = append(page.Failures, pageFailure{Headline: f.Headline(), Diagnosis: f.Diagnosis})
 	}
 	for _, r := range c.Rows {
 		row := pageRow{Name: r.Name, Common: CommonBlock(r), Fails: r.Fails()}
 		for i, cell := range r.Cells {
 			row.Cells = append(row.Cells, Summarise(cell))
 			if pick := cell.Pick; pick != nil {
-				p.Notes.Add(slices.Concat(pick.Assumptions, pick.Caveats)...)
+				page.Notes.Add(pick.Assumptions...)
+				page.Notes.Add(pick.Caveats...)
 				row.Assumed = pick.Basis == tuner.Assumed
-				row.subjects = append(row.subjects, pickSubject(i, pick, carveout))
+				row.launches = append(row.launches, worstLaunch(i, pick, carveout))
 			} else if f := cell.Failure; f != nil && f.Kernel != nil {
-				row.subjects = append(row.subjects, newSubject(i, f.Device, f.Kernel, f.Launch))
+				row.launches = append(row.launches, newChartedLaunch(i, f.Device, f.Kernel, f.Launch))
 			}
 		}
-		p.Rows = append(p.Rows, row)
+		page.Rows = append(page.Rows, row)
 	}
-	return p.render()
+	page.drawCharts()
+	return execute("compare.html", &page)
 }
 
-// pickSubject charts the kernel that fares worst at the pick, or at its largest block if it has none.
-func pickSubject(series int, p *tuner.Pick, carveout occupancy.Carveout) subject {
+// worstLaunch returns the launch of the pick's kernel with the lowest occupancy. Where no block is
+// picked, it has the largest one that launches.
+func worstLaunch(series int, p *tuner.Pick, carveout occupancy.Carveout) chartedLaunch {
 	launch := occupancy.Launch{Block: p.Block, DynamicSmem: p.DynamicSmem, SmemOptIn: p.SmemOptIn, Carveout: carveout}
 	if p.Block.IsZero() {
 		launch.Block = occupancy.Dim3{int64(p.MaxThreads), 1, 1}
 	}
-	worst := newSubject(series, p.Device, p.Kernels[0], launch)
+	worst := newChartedLaunch(series, p.Device, p.Kernels[0], launch)
 	for _, k := range p.Kernels[1:] {
-		if s := newSubject(series, p.Device, k, launch); s.share() < worst.share() {
-			worst = s
+		if l := newChartedLaunch(series, p.Device, k, launch); l.occupancy() < worst.occupancy() {
+			worst = l
 		}
 	}
 	return worst
@@ -98,41 +113,61 @@ func pickSubject(series int, p *tuner.Pick, carveout occupancy.Carveout) subject
 
 // Occupancy returns the same page for one launch that is given by its numbers.
 func Occupancy(targets []devices.Device, k *occupancy.Kernel, l occupancy.Launch) ([]byte, error) {
-	c := &tuner.Comparison{Result: &tuner.Result{Devices: targets}, Rows: []tuner.Row{{Name: k.Name, Common: l.Block}}}
-	row := &c.Rows[0]
+	result := &tuner.Result{Devices: targets}
+	row := tuner.Row{Name: k.Name, Common: l.Block}
 	for i := range targets {
-		d := &targets[i]
-		r := occupancy.Evaluate(d, k, &l)
-		if r.Verdict != occupancy.OK {
-			f := tuner.Failure{Device: d, Name: k.Name, Kernel: k, Launch: l, Diagnosis: occupancy.Explain(d, k, &l)}
-			c.Failures, row.Cells, row.Common = append(c.Failures, f), append(row.Cells, tuner.Cell{Failure: &f}), occupancy.Dim3{}
-			continue
+		cell := evaluateCell(&targets[i], k, l)
+		row.Cells = append(row.Cells, cell)
+		if cell.Failure != nil {
+			result.Failures = append(result.Failures, *cell.Failure)
+			row.Common = occupancy.Dim3{}
 		}
-		row.Cells = append(row.Cells, tuner.Cell{Pick: &tuner.Pick{
-			Device: d, Kernels: []*occupancy.Kernel{k}, Block: l.Block, DynamicSmem: l.DynamicSmem, SmemOptIn: l.SmemOptIn,
-			MaxThreads: occupancy.MaxThreads(&d.Arch, k).Min, Occupancy: r.Occupancy, Limiter: r.Limiter,
-		}})
 	}
-	return comparison(c, l.Carveout)
+	return comparison(&tuner.Comparison{Result: result, Rows: []tuner.Row{row}}, l.Carveout)
 }
 
-func (p *comparePage) render() ([]byte, error) {
+// evaluateCell presents a launch as a pick if it is sure to succeed, and otherwise as a failure.
+func evaluateCell(d *devices.Device, k *occupancy.Kernel, l occupancy.Launch) tuner.Cell {
+	r := occupancy.Evaluate(d, k, &l)
+	if r.Verdict != occupancy.OK {
+		return tuner.Cell{Failure: &tuner.Failure{
+			Device:    d,
+			Name:      k.Name,
+			Kernel:    k,
+			Launch:    l,
+			Diagnosis: occupancy.Explain(d, k, &l),
+		}}
+	}
+	return tuner.Cell{Pick: &tuner.Pick{
+		Device:      d,
+		Kernels:     []*occupancy.Kernel{k},
+		Block:       l.Block,
+		DynamicSmem: l.DynamicSmem,
+		SmemOptIn:   l.SmemOptIn,
+		MaxThreads:  occupancy.MaxThreads(&d.Arch, k).Min,
+		Occupancy:   r.Occupancy,
+		Limiter:     r.Limiter,
+	}}
+}
+
+// drawCharts fills in the page's axes, and each row's chart for each of them.
+func (p *comparePage) drawCharts() {
 	const openRows = 8
-	mostSmem := 0
+	smemLimit := 0
 	for _, row := range p.Rows {
-		for _, s := range row.subjects {
-			if mostSmem = max(mostSmem, s.device.SmemPerBlock); s.launch.SmemOptIn {
-				mostSmem = max(mostSmem, s.device.SmemPerBlockOptIn)
+		for _, l := range row.launches {
+			smemLimit = max(smemLimit, l.device.SmemPerBlock)
+			if l.launch.SmemOptIn {
+				smemLimit = max(smemLimit, l.device.SmemPerBlockOptIn)
 			}
 		}
 	}
-	p.Axes = newAxes(mostSmem)
+	p.Axes = []*axis{threadsAxis(), registersAxis(), smemAxis(smemLimit)}
 	parallel.Each(len(p.Rows), func(i int) {
 		row := &p.Rows[i]
 		row.Open = i < openRows
 		for _, a := range p.Axes {
-			row.Charts = append(row.Charts, a.chart(row.subjects))
+			row.Charts = append(row.Charts, a.chart(row.launches))
 		}
 	})
-	return execute("compare.html", p)
 }

@@ -19,7 +19,11 @@ func TestTheFilterWorksInABrowserWithTwoThousandKernels(t *testing.T) {
 	var kernels []occupancy.Kernel
 	for i := range 2000 {
 		for _, cc := range []devices.CC{53, 86} {
-			kernels = append(kernels, occupancy.Kernel{Symbol: fmt.Sprintf("k%04d", i), Target: devices.Target{CC: cc}, Registers: occupancy.Exactly(16 + i%200)})
+			kernels = append(kernels, occupancy.Kernel{
+				Symbol:    fmt.Sprintf("k%04d", i),
+				Target:    devices.Target{CC: cc},
+				Registers: occupancy.Exactly(16 + i%200),
+			})
 		}
 	}
 	kernels[0].Symbol = `"><script>document.title='broken';throw 1</script>`
@@ -28,8 +32,9 @@ func TestTheFilterWorksInABrowserWithTwoThousandKernels(t *testing.T) {
 		[]devices.Device{testenv.Must(devices.Lookup("nano")), testenv.Must(devices.Lookup("3090"))},
 		tuner.Options{Config: testenv.Must(tuner.ParseConfig("c.toml", "[kernel.k0199]\nblock = [1024]"))}))
 	page := string(testenv.Must(report.Comparison(c)))
-	if strings.Count(page, `role="img"`) != 6000 || len(page) > 5<<20 || strings.Contains(page, "http") {
-		t.Errorf("the page has %d bytes and %d charts, or is not self-contained", len(page), strings.Count(page, `role="img"`))
+	charts := strings.Count(page, `role="img"`)
+	if charts != 6000 || len(page) > 5<<20 || strings.Contains(page, "http") {
+		t.Errorf("the page has %d bytes and %d charts, or is not self-contained", len(page), charts)
 	}
 
 	const user = `<script>
@@ -40,12 +45,16 @@ func TestTheFilterWorksInABrowserWithTwoThousandKernels(t *testing.T) {
 		document.body.textContent = "seen: " + seen;
 	</script>`
 	dir := t.TempDir()
-	args := []string{"--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--user-data-dir=" + dir, "--dump-dom", "file://" + testenv.Write(t, dir, "page.html", page+user)}
+	args := []string{
+		"--headless", "--disable-gpu", "--no-first-run",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--user-data-dir=" + dir, "--dump-dom", "file://" + testenv.Write(t, dir, "page.html", page+user),
+	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
-	if got := regexp.MustCompile(`seen: [^<]*`).FindString(testenv.Run(t, dir, "chromium", args...)); got != "seen: Launch configurations,4000,38,2" {
+	got := regexp.MustCompile(`seen: [^<]*`).FindString(testenv.Run(t, dir, "chromium", args...))
+	if got != "seen: Launch configurations,4000,38,2" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -4,7 +4,6 @@ package termtable
 import (
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -17,24 +16,33 @@ import (
 	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
+// These widths are in terminal columns.
 const (
+	// pipeWidth is used where the output is not a terminal.
 	pipeWidth = 120
-	gap       = 2
-	// A name is cut down to comfortable before any column is dropped, and to least after all are.
-	comfortable, least = 36, 12
+	// gap separates the table's columns.
+	gap = 2
+	// Columns are dropped rather than cut a name below comfortableName. If that is not enough, it is
+	// cut as far as shortestName.
+	comfortableName = 36
+	shortestName    = 12
 )
 
 // A Column says how its cells are aligned, and how it gives way in a narrow terminal.
 type Column struct {
-	title                    string
-	right, shrinks, optional bool
+	title      string
+	alignRight bool
+	// shrinks is true if its cells may be shortened.
+	shrinks bool
+	// optional is true if the whole column may be dropped.
+	optional bool
 }
 
 // Text is a column that is always shown whole.
 func Text(title string) Column { return Column{title: title} }
 
 // Number is Text aligned to the right.
-func Number(title string) Column { return Column{title: title, right: true} }
+func Number(title string) Column { return Column{title: title, alignRight: true} }
 
 // Name is a column whose cells may be shortened.
 func Name(title string) Column { return Column{title: title, shrinks: true} }
@@ -42,8 +50,8 @@ func Name(title string) Column { return Column{title: title, shrinks: true} }
 // Extra is a column that may be dropped. The rightmost goes first.
 func Extra(title string) Column { return Column{title: title, optional: true} }
 
-// Figure is Extra aligned to the right.
-func Figure(title string) Column { return Column{title: title, right: true, optional: true} }
+// Figure is a Number that may be dropped like an Extra.
+func Figure(title string) Column { return Column{title: title, alignRight: true, optional: true} }
 
 // A Table collects rows.
 type Table struct {
@@ -85,16 +93,15 @@ func (t *Table) Render(width int) string {
 	w := table.NewWriter()
 	w.SetStyle(table.Style{Box: table.BoxStyle{PaddingRight: strings.Repeat(" ", gap)}})
 	w.SuppressTrailingSpaces()
-	var (
-		configs []table.ColumnConfig
-		titles  []string
-	)
+	var configs []table.ColumnConfig
+	titles := make([]string, len(t.columns))
 	for i, c := range t.columns {
-		if titles = append(titles, c.title); widths[i] == 0 {
+		titles[i] = c.title
+		if widths[i] == 0 {
 			continue
 		}
 		config := table.ColumnConfig{Number: len(configs) + 1, Align: text.AlignLeft}
-		if c.right {
+		if c.alignRight {
 			config.Align = text.AlignRight
 		}
 		configs = append(configs, config)
@@ -112,20 +119,20 @@ func (t *Table) Render(width int) string {
 	return w.Render() + "\n"
 }
 
-// Fits reports whether the table fits a width without a name being cut uncomfortably short.
+// Fits reports whether all the columns fit a width, with no name cut below comfortableName.
 func (t *Table) Fits(width int) bool {
 	total := -gap
-	for i, w := range t.fit(math.MaxInt32) {
+	for i, w := range t.contentWidths() {
 		if t.columns[i].shrinks {
-			w = min(w, comfortable)
+			w = min(w, comfortableName)
 		}
 		total += w + gap
 	}
 	return total <= width
 }
 
-// fit returns each column's width, which is 0 for one that is left out.
-func (t *Table) fit(width int) []int {
+// contentWidths returns the width that each column needs, which is 0 for one whose cells are all empty.
+func (t *Table) contentWidths() []int {
 	widths := make([]int, len(t.columns))
 	for _, row := range t.rows {
 		for i, cell := range row {
@@ -134,32 +141,45 @@ func (t *Table) fit(width int) []int {
 			}
 		}
 	}
-	excess := func() int {
-		total := -gap
-		for _, w := range widths {
-			if w > 0 {
-				total += w + gap
-			}
-		}
-		return max(total-width, 0)
-	}
-	shrinkNames := func(floor int) {
-		for i, c := range t.columns {
-			if c.shrinks && widths[i] > floor {
-				widths[i] = max(widths[i]-excess(), floor)
-			}
-		}
-	}
-	natural := slices.Clone(widths)
-	shrinkNames(comfortable)
-	for i, c := range slices.Backward(t.columns) {
-		if excess() > 0 && c.optional {
-			widths[i], natural[i] = 0, 0
-		}
-	}
-	copy(widths, natural)
-	shrinkNames(least)
 	return widths
+}
+
+// fit returns each column's width in a terminal of the given width. It is 0 for a column that is left out.
+func (t *Table) fit(width int) []int {
+	widths := t.contentWidths()
+
+	// Optional columns are dropped, from the right, until the table would fit with comfortable names.
+	trial := slices.Clone(widths)
+	t.shrinkNames(trial, comfortableName, width)
+	for i, c := range slices.Backward(t.columns) {
+		if c.optional && excess(trial, width) > 0 {
+			trial[i] = 0
+			widths[i] = 0
+		}
+	}
+	// The names then take whatever the remaining columns leave.
+	t.shrinkNames(widths, shortestName, width)
+	return widths
+}
+
+// shrinkNames narrows the columns that shrink until the table fits the width, but none below floor.
+func (t *Table) shrinkNames(widths []int, floor, width int) {
+	for i, c := range t.columns {
+		if c.shrinks && widths[i] > floor {
+			widths[i] = max(widths[i]-excess(widths, width), floor)
+		}
+	}
+}
+
+// excess returns by how much columns of the given widths overrun a terminal, or 0 if they fit.
+func excess(widths []int, width int) int {
+	total := -gap
+	for _, w := range widths {
+		if w > 0 {
+			total += w + gap
+		}
+	}
+	return max(total-width, 0)
 }
 
 // elide shortens a C++ name to width, first by its leading namespaces and then in its middle:
