@@ -56,8 +56,14 @@ var products = sync.OnceValue(func() []product {
 
 func (p *product) device() Device {
 	d := Generic(*findArch(p.CC))
-	d.ID, d.Name, d.Class, d.Evidence = p.ID, p.Name, p.Class, p.Evidence
-	d.SMs, d.DefaultSMs, d.Bandwidth, d.L2 = p.SMs, p.DefaultSMs, p.Bandwidth, p.L2
+	d.ID = p.ID
+	d.Name = p.Name
+	d.Class = p.Class
+	d.Evidence = p.Evidence
+	d.SMs = p.SMs
+	d.DefaultSMs = p.DefaultSMs
+	d.Bandwidth = p.Bandwidth
+	d.L2 = p.L2
 	return d
 }
 

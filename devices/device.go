@@ -17,7 +17,7 @@ type Device struct {
 	Name string
 	// Class is "jetson", "datacenter", "laptop" and so on for products, and otherwise empty.
 	Class string
-	// Evidence says how well a product's figures are confirmed. See docs/devices.md.
+	// Evidence says how well a product's SM count, bandwidth and L2 size are confirmed. See docs/devices.md.
 	Evidence string
 
 	// SMs is the number of multiprocessors, or 0 if it is unknown.
@@ -48,7 +48,8 @@ func (d Device) String() string {
 
 // WithSMs returns the device with n multiprocessors visible, as under a power mode or MIG.
 func (d Device) WithSMs(n int) Device {
-	d.SMs, d.DefaultSMs = n, 0
+	d.SMs = n
+	d.DefaultSMs = 0
 	return d
 }
 

@@ -12,40 +12,6 @@ import (
 
 const fileVersion = 1
 
-// A limit is a figure of an architecture that a device file may change.
-type limit struct {
-	key         string
-	field       *int
-	least, most int64
-}
-
-func (a *Arch) limits() []limit {
-	const mebi = 1 << 20
-	return []limit{
-		{"max_threads_per_sm", &a.MaxThreadsPerSM, MaxThreadsPerBlock, 1 << 14},
-		{"max_blocks_per_sm", &a.MaxBlocksPerSM, 1, 256},
-		{"regs_per_sm", &a.RegsPerSM, 1 << 15, mebi},
-		{"regs_per_block", &a.RegsPerBlock, 1 << 15, mebi},
-		{"max_regs_per_thread", &a.MaxRegsPerThread, 16, 255},
-		{"smem_per_sm", &a.SmemPerSM, 1024, 16 * mebi},
-		{"smem_per_block", &a.SmemPerBlock, 1024, 16 * mebi},
-		{"smem_per_block_opt_in", &a.SmemPerBlockOptIn, 1024, 16 * mebi},
-		{"reserved_smem", &a.ReservedSmem, 0, mebi},
-		{"barriers_per_sm", &a.BarriersPerSM, 0, 4096},
-		{"max_cluster", &a.MaxCluster, 0, 64},
-		{"max_cluster_opt_in", &a.MaxClusterOptIn, 0, 64},
-	}
-}
-
-// Limits returns the architecture's figures under the keys of a device file.
-func (a *Arch) Limits() map[string]int {
-	figures := map[string]int{}
-	for _, l := range a.limits() {
-		figures[l.key] = *l.field
-	}
-	return figures
-}
-
 // ReadFile reads the device in a TOML file, or the devices in a saved deviceQuery output.
 func ReadFile(path string) ([]Device, error) {
 	text, err := textfile.ReadFile(path)
@@ -71,8 +37,12 @@ func Parse(file, text string) ([]Device, error) {
 	return []Device{d}, nil
 }
 
+// parseDevice reads a TOML device file. fileStem names a device that does not name itself.
 func parseDevice(doc tomlfile.Value, fileStem string) (Device, error) {
-	keys := []string{"version", "name", "base", "cc", "sm_count", "default_sm_count", "bandwidth", "l2", "cuda", "cooperative_launch"}
+	keys := []string{
+		"version", "name", "base", "cc", "sm_count", "default_sm_count", "bandwidth", "l2", "cuda",
+		"cooperative_launch",
+	}
 	for _, l := range new(Arch).limits() {
 		keys = append(keys, l.key)
 	}
@@ -86,7 +56,10 @@ func parseDevice(doc tomlfile.Value, fileStem string) (Device, error) {
 
 	var check tomlfile.Check
 	d.Name = cmp.Or(check.Text(doc.Get("name")), fileStem)
-	d.ID, d.Class, d.Evidence = d.Name, "", ""
+	d.ID = d.Name
+	// What the catalogue says about the base product does not hold for this device.
+	d.Class = ""
+	d.Evidence = ""
 	if sms := check.Int(doc.Get("sm_count"), 1, MaxSMs); sms > 0 {
 		d = d.WithSMs(int(sms))
 	}
@@ -97,7 +70,8 @@ func parseDevice(doc tomlfile.Value, fileStem string) (Device, error) {
 		d.CooperativeLaunch = check.Bool(v)
 	}
 	if v := doc.Get("cuda"); v.Exists() {
-		if d.CUDA, err = ParseVersion(dotted(v)); err != nil {
+		d.CUDA, err = ParseVersion(dotted(v))
+		if err != nil {
 			return Device{}, v.Errorf("%w", err)
 		}
 	}
@@ -117,13 +91,15 @@ func parseDevice(doc tomlfile.Value, fileStem string) (Device, error) {
 
 // baseDevice returns the catalogue entry that a device file starts from.
 func baseDevice(doc tomlfile.Value) (Device, error) {
-	base, cc := doc.Get("base"), doc.Get("cc")
+	base := doc.Get("base")
+	cc := doc.Get("cc")
 	source := base
 	if !base.Exists() {
 		source = cc
 	}
 	if !source.Exists() {
-		return Device{}, doc.Errorf(`a device needs a compute capability or a product to start from: cc = "8.7" or base = "jetson-orin-nano"`)
+		return Device{}, doc.Errorf(`a device needs a compute capability or a product to start from: ` +
+			`cc = "8.7" or base = "jetson-orin-nano"`)
 	}
 	d, err := Lookup(dotted(source))
 	if err != nil {
@@ -138,30 +114,20 @@ func baseDevice(doc tomlfile.Value) (Device, error) {
 		if findArch(target.CC) != nil && target.CC != d.CC {
 			return Device{}, cc.Errorf("%s contradicts the base, which is %s", target.CC, d.CC)
 		}
-		d.CC, d.Provisional = target.CC, d.Provisional || target.CC != d.CC
+		if target.CC != d.CC {
+			d.CC = target.CC
+			d.Provisional = true
+		}
 	}
 	return d, nil
 }
 
-// dotted accepts 8.0 without quotes as "8.0".
+// dotted returns a value as text. TOML reads 8.0 without quotes as a number, which must keep its ".0".
 func dotted(v tomlfile.Value) string {
 	if x, ok := v.Raw().(float64); ok && x == float64(int(x)) {
 		return fmt.Sprintf("%.1f", x)
 	}
 	return fmt.Sprint(v.Raw())
-}
-
-// reconcile checks changed limits against each other, and fits the derived ones to them.
-func (a *Arch) reconcile() error {
-	if a.RegsPerBlock > a.RegsPerSM {
-		return fmt.Errorf("regs_per_block (%d) is more than regs_per_sm (%d)", a.RegsPerBlock, a.RegsPerSM)
-	}
-	usable := a.SmemPerSM - a.ReservedSmem
-	if a.SmemPerBlock > usable {
-		return fmt.Errorf("smem_per_block (%d) is more than smem_per_sm leaves beside reserved_smem (%d)", a.SmemPerBlock, usable)
-	}
-	a.SmemPerBlockOptIn = min(max(a.SmemPerBlockOptIn, a.SmemPerBlock), usable)
-	return nil
 }
 
 // TOML returns the device as a file that ReadFile reads. Limits that equal the architecture's are left out.

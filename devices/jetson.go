@@ -7,7 +7,14 @@ import (
 
 // tegraChips gives the architecture of each chip entry of a device tree.
 var tegraChips = map[string]CC{
-	"tegra124": 32, "tegra210": 53, "tegra186": 62, "tegra194": 72, "tegra234": 87, "tegra23x": 87, "tegra264": 110, "tegra26x": 110,
+	"tegra124": 32,
+	"tegra210": 53,
+	"tegra186": 62,
+	"tegra194": 72,
+	"tegra234": 87,
+	"tegra23x": 87,
+	"tegra264": 110,
+	"tegra26x": 110,
 }
 
 // FromDeviceTree identifies a Jetson from the content of /proc/device-tree/compatible. A module on
@@ -22,18 +29,28 @@ func FromDeviceTree(compatible string) (Device, bool) {
 	}
 	cc := tegraChips[entries[chip]]
 	d := Generic(*findArch(cc))
-	// A module's part number says more than a board's name, and a longer one more than its prefix.
-	var best int
+	bestRank := 0
 	for _, p := range products() {
+		if p.CC != cc {
+			continue
+		}
 		for _, board := range p.Boards {
-			weight := len(board)
-			if board[0] == 'p' {
-				weight += 100
-			}
-			if p.CC == cc && weight > best && slices.ContainsFunc(entries, func(entry string) bool { return strings.Contains(entry, board) }) {
-				d, best = p.device(), weight
+			present := slices.ContainsFunc(entries, func(entry string) bool { return strings.Contains(entry, board) })
+			if present && boardRank(board) > bestRank {
+				d = p.device()
+				bestRank = boardRank(board)
 			}
 		}
 	}
 	return d, true
+}
+
+// boardRank is higher for an entry that identifies a product more exactly. A module's part number, such as
+// p3767-0003, says more than a board's name, and a longer entry says more than its prefix.
+func boardRank(board string) int {
+	const partNumberBonus = 100
+	if strings.HasPrefix(board, "p") {
+		return partNumberBonus + len(board)
+	}
+	return len(board)
 }

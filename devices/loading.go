@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/launchfit/launchfit/internal/basics/words"
 )
@@ -16,10 +15,15 @@ const (
 
 // loadingRules are an architecture's exceptions to "a cubin runs on later minors of its major".
 type loadingRules struct {
-	Platform          string
-	DesktopCubinsFrom Version `toml:"desktop_cubins_from"` // The driver from which a Tegra takes them.
-	RenamedTo         CC      `toml:"renamed_to"`
-	TargetFamily      CC      `toml:"target_family"` // Equal where "f" targets carry over.
+	// Platform is "desktop", platformTegra or platformUnknown.
+	Platform string
+	// DesktopCubinsFrom is the first CUDA driver with which a Tegra loads desktop cubins, or zero if none does.
+	DesktopCubinsFrom Version `toml:"desktop_cubins_from"`
+	// RenamedTo is the compute capability that later toolkits give the same chip, or 0.
+	RenamedTo CC `toml:"renamed_to"`
+	// TargetFamily is equal among architectures that run each other's family-specific code, such as sm_100f.
+	// It is 0 where there is no such code.
+	TargetFamily CC `toml:"target_family"`
 }
 
 func rulesOf(cc CC) loadingRules {
@@ -62,8 +66,8 @@ type Choice struct {
 	Verdict LoadVerdict
 	// Index is the image that loads, or that would if the unknowns turn out well. It is -1 if none does.
 	Index int
-	// Estimate marks an image from a toolkit too new for the device. Its figures only suggest what
-	// the device's own toolkit will give.
+	// Estimate marks an image from a toolkit too new for the device. Its resource usage only suggests
+	// what the device's own toolkit will give.
 	Estimate bool
 	// Error is the runtime's name for a failure.
 	Error string
@@ -71,6 +75,7 @@ type Choice struct {
 	Reason string
 }
 
+// A certainty answers whether a device runs some code.
 type certainty int
 
 const (
@@ -81,76 +86,103 @@ const (
 
 // Choose returns the image that the device's driver loads from one module.
 func (d *Device) Choose(images []Image) Choice {
-	best := func(usable func(Image) bool) int {
-		index := -1
-		for i, image := range images {
-			if usable(image) && (index < 0 || preference(image.Target) > preference(images[index].Target)) {
-				index = i
-			}
-		}
-		return index
-	}
-	runs := func(wanted certainty) func(Image) bool {
-		return func(i Image) bool { return !i.Target.PTX && d.runs(i.Target) == wanted }
-	}
-	compiles := func(i Image) bool { return i.Target.PTX && d.runs(i.Target) == yes }
-	tooNew := func(i Image) bool { return d.CUDA.Known() && i.Toolkit.Compare(d.CUDA) > 0 }
+	cubinRuns := func(i Image) bool { return !i.Target.PTX && d.runs(i.Target) == yes }
+	cubinMayRun := func(i Image) bool { return !i.Target.PTX && d.runs(i.Target) == perhaps }
+	ptxSuitsGPU := func(i Image) bool { return i.Target.PTX && d.runs(i.Target) == yes }
+	newerThanDriver := func(i Image) bool { return d.CUDA.Known() && i.Toolkit.Compare(d.CUDA) > 0 }
+	ptxCompiles := func(i Image) bool { return ptxSuitsGPU(i) && !newerThanDriver(i) }
 
-	if i := best(runs(yes)); i >= 0 {
+	if i := preferred(images, cubinRuns); i >= 0 {
 		if built := images[i].Toolkit; d.CUDA.Known() && built.Major > d.CUDA.Major {
-			return Choice{Verdict: LoadUnknown, Index: i, Estimate: true, Reason: fmt.Sprintf(
-				"the %s code comes from CUDA %s and the device has CUDA %s, so its figures are only an estimate; build with CUDA %[3]s for the real ones",
-				images[i].Target, built, d.CUDA)}
+			reason := fmt.Sprintf("the %s code comes from CUDA %s and the device has CUDA %s, "+
+				"so its figures are only an estimate; build with CUDA %[3]s for the real ones",
+				images[i].Target, built, d.CUDA)
+			return Choice{Verdict: LoadUnknown, Index: i, Estimate: true, Reason: reason}
 		}
 		return Choice{Verdict: LoadOK, Index: i}
 	}
-	if i := best(func(i Image) bool { return compiles(i) && !tooNew(i) }); i >= 0 {
-		return Choice{Verdict: LoadJIT, Index: i, Reason: fmt.Sprintf("the driver compiles the %s PTX when it is first used", images[i].Target)}
+	if i := preferred(images, ptxCompiles); i >= 0 {
+		reason := fmt.Sprintf("the driver compiles the %s PTX when it is first used", images[i].Target)
+		return Choice{Verdict: LoadJIT, Index: i, Reason: reason}
 	}
-	if i := best(runs(perhaps)); i >= 0 {
-		return Choice{Verdict: LoadUnknown, Index: i, Reason: d.openQuestion(images[i].Target)}
+	if i := preferred(images, cubinMayRun); i >= 0 {
+		return Choice{Verdict: LoadUnknown, Index: i, Reason: d.whyUnknown(images[i].Target)}
 	}
-	if i := best(compiles); i >= 0 {
-		return Choice{Verdict: LoadFails, Index: -1, Error: ErrorUnsupportedPTX, Reason: fmt.Sprintf(
-			"no cubin fits, and the %s PTX needs a driver for CUDA %s; the device has CUDA %s", images[i].Target, images[i].Toolkit, d.CUDA)}
+	if i := preferred(images, ptxSuitsGPU); i >= 0 {
+		reason := fmt.Sprintf("no cubin fits, and the %s PTX needs a driver for CUDA %s; the device has CUDA %s",
+			images[i].Target, images[i].Toolkit, d.CUDA)
+		return Choice{Verdict: LoadFails, Index: -1, Error: ErrorUnsupportedPTX, Reason: reason}
 	}
 	return Choice{Verdict: LoadFails, Index: -1, Error: ErrorNoImage, Reason: d.whyNothingLoads(images)}
 }
 
-// preference is highest for the newest target, and among equals for "a", then "f".
-func preference(t Target) int { return 3*int(t.CC) + strings.IndexByte("\x00fa", t.Suffix) }
+// preferred returns the index of the usable image that the driver prefers, or -1 if none is usable.
+func preferred(images []Image, usable func(Image) bool) int {
+	best := -1
+	for i, image := range images {
+		if usable(image) && (best < 0 || preference(image.Target) > preference(images[best].Target)) {
+			best = i
+		}
+	}
+	return best
+}
+
+// preference is highest for the newest target. For one architecture, sm_100a is above sm_100f, and that above sm_100.
+func preference(t Target) int {
+	rank := 3 * int(t.CC)
+	switch t.Suffix {
+	case 'a':
+		return rank + 2
+	case 'f':
+		return rank + 1
+	}
+	return rank
+}
 
 // runs says whether the device can use code for t, whatever toolkit made it.
 func (d *Device) runs(t Target) certainty {
-	theirs, ours := rulesOf(t.CC), rulesOf(d.CC)
+	codeRules := rulesOf(t.CC)
+	deviceRules := rulesOf(d.CC)
+	// A device file may describe an architecture that the catalogue lacks. It is then in the family of its base.
+	deviceFamily := cmp.Or(deviceRules.TargetFamily, d.loading.TargetFamily)
+	sameFamily := deviceFamily != 0 && deviceFamily == codeRules.TargetFamily
 	switch {
-	case t.CC == 0, t.CC == d.CC, theirs.RenamedTo == d.CC:
+	case t.CC == 0, t.CC == d.CC, codeRules.RenamedTo == d.CC:
 		return yes
 	case t.CC > d.CC, t.Suffix == 'a':
 		return no
-	case t.Suffix == 'f' && (theirs.TargetFamily == 0 || theirs.TargetFamily != cmp.Or(ours.TargetFamily, d.loading.TargetFamily)):
+	case t.Suffix == 'f' && !sameFamily:
 		return no
 	case t.PTX:
 		return yes
-	case t.CC.Major() != d.CC.Major(), theirs.Platform == platformTegra:
+	case t.CC.Major() != d.CC.Major(), codeRules.Platform == platformTegra:
 		return no
-	case ours.Platform == platformTegra:
-		switch from := ours.DesktopCubinsFrom; {
-		case from.Known() && !d.CUDA.Known():
-			return perhaps
-		case from.Known() && d.CUDA.Compare(from) >= 0:
-			return yes
-		}
-		return no
-	case ours.Platform == platformUnknown, theirs.Platform == platformUnknown:
+	case deviceRules.Platform == platformTegra:
+		return deviceRules.loadsDesktopCubins(d.CUDA)
+	case deviceRules.Platform == platformUnknown, codeRules.Platform == platformUnknown:
 		return perhaps
 	}
 	return yes
 }
 
-func (d *Device) openQuestion(t Target) string {
+// loadsDesktopCubins says whether a Tegra loads desktop cubins of its major version. driver may be zero.
+func (r loadingRules) loadsDesktopCubins(driver Version) certainty {
+	switch {
+	case !r.DesktopCubinsFrom.Known():
+		return no
+	case !driver.Known():
+		return perhaps
+	case driver.Compare(r.DesktopCubinsFrom) >= 0:
+		return yes
+	}
+	return no
+}
+
+// whyUnknown explains a cubin that the device perhaps runs.
+func (d *Device) whyUnknown(t Target) string {
 	if from := d.loading.DesktopCubinsFrom; from.Known() {
-		return fmt.Sprintf("whether the %s cubin loads depends on the JetPack release: it fails before CUDA %s, and is reported to load from then on; say which with --cuda", t, from)
+		return fmt.Sprintf("whether the %s cubin loads depends on the JetPack release: "+
+			"it fails before CUDA %s, and is reported to load from then on; say which with --cuda", t, from)
 	}
 	return fmt.Sprintf("it is not known whether an %s cubin loads on %s", t, d.CC)
 }
@@ -166,13 +198,16 @@ func (d *Device) whyNothingLoads(images []Image) string {
 	slices.SortFunc(targets, Target.Compare)
 	targets = slices.Compact(targets)
 	reason := fmt.Sprintf("there is code for %s, and none of it runs on %s", words.And(words.Strings(targets)), d.CC)
+	// A user expects an older minor version to load, so the reason says why the nearest such target does not.
 	for _, t := range slices.Backward(targets) {
 		switch {
 		case t.CC > d.CC || t.CC.Major() != d.CC.Major():
+			continue
 		case t.Suffix != 0:
 			return fmt.Sprintf("%s: the suffix of %s binds it to other GPUs", reason, t)
 		case d.Tegra():
-			return fmt.Sprintf("%s: %s does not load on %s, because a Jetson takes no other chip's cubin", reason, t, d.CC.Dotted())
+			return fmt.Sprintf("%s: %s does not load on %s, because a Jetson takes no other chip's cubin",
+				reason, t, d.CC.Dotted())
 		default:
 			return fmt.Sprintf("%s: %s is a Jetson's, and loads on no other GPU", reason, t)
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/launchfit/launchfit/internal/basics/words"
 )
@@ -20,7 +19,8 @@ var (
 	migSuffix = regexp.MustCompile(`(?i)\s+MIG\s+\S+$`)
 	// Sellers and drivers add these to a name without changing the architecture.
 	memorySize = regexp.MustCompile(`(?i)\b\d+ ?gb?\b`)
-	decoration = regexp.MustCompile(`(?i)\(.*?\)|\[.*?]|\b(with )?max-q( design)?|\b(engineering reference )?dev(eloper)? ?kit\b`)
+	decoration = regexp.MustCompile(`(?i)\(.*?\)|\[.*?]|\b(with )?max-q( design)?` +
+		`|\b(engineering reference )?dev(eloper)? ?kit\b`)
 )
 
 // Lookup finds a product or an architecture by a name as people and drivers write it: "jetson-nano",
@@ -44,19 +44,21 @@ func Lookup(name string) (Device, error) {
 	if card := migSuffix.ReplaceAllString(name, ""); card != name {
 		// The name of a MIG slice does not give its SM count.
 		d, err := Lookup(card)
-		d.ID, d.Name = name, name
+		d.ID = name
+		d.Name = name
 		return d.WithSMs(0), err
 	}
 
-	target, notTarget := ParseTarget(name)
+	target, parseErr := ParseTarget(name)
 	if a := findArch(target.CC); a != nil {
 		return Generic(*a), nil
 	}
 	found := named(name)
-	if len(found) == 0 && notTarget == nil {
+	if len(found) == 0 && parseErr == nil {
 		_, err := ArchOf(target.CC)
 		return Device{}, err
 	}
+	// The name is tried as it is, then without decorations, and then without its memory size too.
 	plain := decoration.ReplaceAllString(name, " ")
 	for _, spelling := range []string{name, plain, memorySize.ReplaceAllString(plain, " ")} {
 		if len(found) == 0 {
@@ -112,79 +114,6 @@ func unknownDevice(name string) error {
 	for _, s := range words.Nearest(nameKey(name), spellings) {
 		nearest.Add(ids[s])
 	}
-	return fmt.Errorf("unknown device %q; the nearest are %s (`launchfit devices` lists all, and an architecture such as sm_86 works too)",
-		name, words.And(nearest))
+	return fmt.Errorf("unknown device %q; the nearest are %s "+
+		"(`launchfit devices` lists all, and an architecture such as sm_86 works too)", name, words.And(nearest))
 }
-
-// nameIndex maps keys to products: first by their own names, then by what drivers call them.
-var nameIndex = sync.OnceValue(func() (index [2]map[string][]*product) {
-	index[0], index[1] = map[string][]*product{}, map[string][]*product{}
-	all := products()
-	for i := range all {
-		p := &all[i]
-		for level, names := range [][]string{append([]string{p.ID, p.Name}, p.Aliases...), p.DriverNames} {
-			for _, name := range names {
-				if key := nameKey(name); !slices.Contains(index[level][key], p) {
-					index[level][key] = append(index[level][key], p)
-				}
-			}
-		}
-	}
-	return index
-})
-
-func named(name string) []*product {
-	for _, index := range nameIndex() {
-		if found := index[nameKey(name)]; found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// containing returns the products whose names hold every word of name.
-func containing(name string) []*product {
-	wanted := nameWords(name)
-	if len(wanted) == 0 {
-		return nil
-	}
-	var found []*product
-	certain := false
-	all := products()
-	for i, p := range all {
-		has := nameWords(p.Name + " " + strings.Join(p.DriverNames, " ") + " " + strings.Join(p.Aliases, " "))
-		if slices.ContainsFunc(wanted, func(w string) bool { return !slices.Contains(has, w) }) {
-			continue
-		}
-		found = append(found, &all[i])
-		// "RTX 3000" is not the RTX 3000 Ada just because the catalogue lacks the older card.
-		omitsGeneration := func(w string) bool { return slices.Contains(has, w) && !slices.Contains(wanted, w) }
-		certain = certain || p.CC != found[0].CC || !omitsGeneration("ada") && !omitsGeneration("pro")
-	}
-	if !certain {
-		return nil
-	}
-	return found
-}
-
-var (
-	wordForm = regexp.MustCompile(`[a-z]*[0-9]+[a-z0-9]*|[a-z]+`)
-	runOn    = regexp.MustCompile(`^(rtx|gtx|gt)?([a-z]?\d{3,})(ti)?(super)?$`)
-	filler   = []string{"nvidia", "corporation", "geforce", "gpu", "generation", ""}
-)
-
-// nameWords splits a name into lower-case words, parting run-ons such as "rtx2080ti".
-func nameWords(name string) []string {
-	var parts []string
-	for _, word := range wordForm.FindAllString(strings.ToLower(name), -1) {
-		if m := runOn.FindStringSubmatch(word); m != nil {
-			parts = append(parts, m[1:]...)
-		} else {
-			parts = append(parts, word)
-		}
-	}
-	return slices.DeleteFunc(parts, func(w string) bool { return slices.Contains(filler, w) })
-}
-
-// nameKey is equal for names that differ only in case, spacing, punctuation and brand words.
-func nameKey(name string) string { return strings.Join(nameWords(name), "") }

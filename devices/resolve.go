@@ -14,7 +14,8 @@ func Resolve(name, dir string) ([]Device, error) {
 		path = filepath.Join(dir, name)
 	}
 	extension := strings.ToLower(filepath.Ext(name))
-	if strings.ContainsAny(name, `/\`) || extension == ".toml" || extension == ".txt" || extension == ".log" {
+	hasFileExtension := extension == ".toml" || extension == ".txt" || extension == ".log"
+	if hasFileExtension || strings.ContainsAny(name, `/\`) {
 		return ReadFile(path)
 	}
 	d, err := Lookup(name)

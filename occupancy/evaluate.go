@@ -6,7 +6,7 @@ package occupancy
 
 import "github.com/launchfit/launchfit/devices"
 
-// Evaluate judges one launch. The verdict is OK only if the launch succeeds for every figure
+// Evaluate judges one launch. The verdict is OK only if the launch succeeds for all resource usage
 // within the kernel's ranges, and Fails only if it succeeds for none.
 func Evaluate(d *devices.Device, k *Kernel, l *Launch) Result {
 	if k.Registers.Exact() && k.StaticSmem.Exact() && k.Barriers.Exact() {
@@ -24,7 +24,8 @@ func Evaluate(d *devices.Device, k *Kernel, l *Launch) Result {
 }
 
 func evaluate(d *devices.Device, k *Kernel, u usage, l *Launch) Result {
-	a, block := &d.Arch, &l.Block
+	a := &d.Arch
+	block := &l.Block
 	threads := int(block[0] * block[1] * block[2])
 	if !within(block, devices.MaxThreadsPerBlock, devices.MaxThreadsPerBlock) || threads > devices.MaxThreadsPerBlock {
 		return Result{Verdict: Fails, Cause: BadBlock}
@@ -47,7 +48,7 @@ func evaluate(d *devices.Device, k *Kernel, u usage, l *Launch) Result {
 		cause = TooMuchSmem
 	case blocks == 0:
 		cause = TooManyRegisters
-	case l.Cluster[0]|l.Cluster[1]|l.Cluster[2]|k.Cluster[0] != 0 || k.NeedsCluster:
+	case usesCluster(k, l):
 		verdict, cause = judgeCluster(a, k, l)
 	default:
 		verdict = OK
@@ -57,12 +58,23 @@ func evaluate(d *devices.Device, k *Kernel, u usage, l *Launch) Result {
 			verdict, cause = v, c
 		}
 	}
-	return Result{verdict, cause, limiter, blocks, float64(blocks*warpsIn(threads)*devices.WarpSize) / float64(a.MaxThreadsPerSM)}
+	return Result{
+		Verdict:     verdict,
+		Cause:       cause,
+		Limiter:     limiter,
+		BlocksPerSM: blocks,
+		Occupancy:   float64(blocks*warpsIn(threads)*devices.WarpSize) / float64(a.MaxThreadsPerSM),
+	}
 }
 
 // within reports whether every axis is from 1 to its limit. Below 1, the unsigned value wraps around.
 func within(d *Dim3, limitX, limitYZ uint64) bool {
 	return uint64(d[0]-1) < limitX && uint64(d[1]-1) < limitYZ && uint64(d[2]-1) < limitYZ
+}
+
+// usesCluster reports whether the launch or the kernel asks for a cluster. It tests the axes together for speed.
+func usesCluster(k *Kernel, l *Launch) bool {
+	return l.Cluster[0]|l.Cluster[1]|l.Cluster[2]|k.Cluster[0] != 0 || k.NeedsCluster
 }
 
 // clusterOf returns the launch's cluster size, or zero if it has none.
@@ -98,7 +110,8 @@ func judgeCluster(a *devices.Arch, k *Kernel, l *Launch) (Verdict, Cause) {
 }
 
 func judgeCooperative(d *devices.Device, k *Kernel, l *Launch, blocksPerSM int) (Verdict, Cause) {
-	blocks, cluster := l.Grid.Size(), clusterOf(k, l).Size()
+	blocks := l.Grid.Size()
+	cluster := clusterOf(k, l).Size()
 	switch {
 	case !d.CooperativeLaunch:
 		return Fails, NoCooperativeLaunch

@@ -25,9 +25,9 @@ func Explain(d *devices.Device, k *Kernel, l *Launch) Diagnosis {
 	if r.Verdict == OK {
 		return Diagnosis{}
 	}
-	e := explainer{d, k, l, mostUsage(&d.Arch, k), r}
+	e := explainer{device: d, kernel: k, launch: l, usage: mostUsage(&d.Arch, k), result: r}
 	if r.Verdict == Fails {
-		// A certain failure is shown with the figures that are certain.
+		// A certain failure is shown with the least resource usage that the kernel may have.
 		e.usage = leastUsage(k)
 		e.result = evaluate(d, k, e.usage, l)
 	}
@@ -62,6 +62,7 @@ func (s Stage) howToFinalize(cc devices.CC) string {
 	return ""
 }
 
+// An explainer words the failure of one launch. Each of its methods for a cause returns a reason and fixes.
 type explainer struct {
 	device *devices.Device
 	kernel *Kernel
@@ -89,10 +90,7 @@ func (e explainer) explain() (reason string, fixes []string) {
 		return fmt.Sprintf("the block is %s, and the kernel was compiled for exactly %s", l.Block, k.RequiredBlock),
 			[]string{fmt.Sprintf("launch blocks of %s", k.RequiredBlock)}
 	case TooMuchStaticSmem:
-		return fmt.Sprintf("the kernel has %s bytes of static shared memory; the compiler refuses more than %s",
-				words.Number(e.usage.staticSmem), words.Number(e.device.SmemPerBlock)),
-			[]string{fmt.Sprintf("declare at least %s bytes less, or make the arrays dynamic: with the opt-in, a block of %s may have %s bytes",
-				words.Number(e.usage.staticSmem-e.device.SmemPerBlock), e.device.CC, words.Number(e.device.SmemPerBlockOptIn))}
+		return e.tooMuchStaticSmem()
 	case TooMuchSmem:
 		return e.tooMuchSmem()
 	case TooManyRegisters:
@@ -112,8 +110,10 @@ func (e explainer) badBlock() (string, []string) {
 	case block.Size() == 0:
 		return fmt.Sprintf("the block %s has no threads", block), []string{"make every axis of the block at least 1"}
 	case block.Size() > devices.MaxThreadsPerBlock:
-		return fmt.Sprintf("the block %s has %s; no GPU takes more than 1,024", block, words.Count(block.Size(), "thread")),
-			[]string{fmt.Sprintf("use at most %d threads, and let the grid or a loop cover the rest", MaxThreads(&e.device.Arch, e.kernel).Min)}
+		threads := words.Count(block.Size(), "thread")
+		most := MaxThreads(&e.device.Arch, e.kernel).Min
+		return fmt.Sprintf("the block %s has %s; no GPU takes more than 1,024", block, threads),
+			[]string{fmt.Sprintf("use at most %d threads, and let the grid or a loop cover the rest", most)}
 	}
 	return fmt.Sprintf("block.z is %d; the limit is %d", block[2], devices.MaxBlockZ),
 		[]string{fmt.Sprintf("keep block.z to %d, or move that axis to x or y, which take 1,024", devices.MaxBlockZ)}
@@ -140,34 +140,54 @@ func (e explainer) badGrid() (string, []string) {
 	}
 }
 
+func (e explainer) tooMuchStaticSmem() (string, []string) {
+	d := e.device
+	static := e.usage.staticSmem
+	reason := fmt.Sprintf("the kernel has %s bytes of static shared memory; the compiler refuses more than %s",
+		words.Number(static), words.Number(d.SmemPerBlock))
+	fix := fmt.Sprintf("declare at least %s bytes less, or make the arrays dynamic: "+
+		"with the opt-in, a block of %s may have %s bytes",
+		words.Number(static-d.SmemPerBlock), d.CC, words.Number(d.SmemPerBlockOptIn))
+	return reason, []string{fix}
+}
+
 func (e explainer) tooMuchSmem() (string, []string) {
-	a, l, static := &e.device.Arch, e.launch, e.usage.staticSmem
+	a := &e.device.Arch
+	l := e.launch
+	static := e.usage.staticSmem
 	if l.DynamicSmem < 0 {
 		return fmt.Sprintf("%s bytes of dynamic shared memory are less than none", words.Number(l.DynamicSmem)),
 			[]string{"check the size for an overflow"}
 	}
 	reason := fmt.Sprintf("a block needs %s bytes of dynamic shared memory", words.Number(l.DynamicSmem))
 	if static > 0 {
-		reason += fmt.Sprintf(" and %s%s static", e.bound(e.kernel.StaticSmem), words.Number(static))
+		reason += fmt.Sprintf(" and %s%s static", e.qualifier(e.kernel.StaticSmem), words.Number(static))
 	}
 	reason += "; it may have " + words.Number(smemLimit(a, l))
 
+	useAtMost := func(bytes int) string {
+		return fmt.Sprintf("use at most %s bytes of dynamic shared memory", words.Number(bytes))
+	}
 	var fixes []string
-	room := a.SmemPerBlockOptIn - static
-	optIn := fmt.Sprintf("opt in before the launch: cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, %d)", min(l.DynamicSmem, int64(room)))
 	if !l.SmemOptIn && a.SmemPerBlockOptIn > a.SmemPerBlock {
 		reason += fmt.Sprintf(", or %s after opting in", words.Number(a.SmemPerBlockOptIn))
-		if l.DynamicSmem <= int64(room) {
+		mostDynamic := a.SmemPerBlockOptIn - static
+		optIn := optInFix("cudaFuncAttributeMaxDynamicSharedMemorySize", min(l.DynamicSmem, int64(mostDynamic)))
+		if l.DynamicSmem <= int64(mostDynamic) {
 			fixes = append(fixes, optIn)
-		} else if room > 0 {
-			fixes = append(fixes, fmt.Sprintf("use at most %s bytes of dynamic shared memory, and %s", words.Number(room), optIn))
+		} else if mostDynamic > 0 {
+			fixes = append(fixes, useAtMost(mostDynamic)+", and "+optIn)
 		}
 	}
-	return reason, append(fixes, fmt.Sprintf("use at most %s bytes of dynamic shared memory", words.Number(max(smemLimit(a, l)-static, 0))))
+	return reason, append(fixes, useAtMost(max(smemLimit(a, l)-static, 0)))
 }
 
-// bound words which end of a range the explanation uses.
-func (e explainer) bound(r Range) string {
+func optInFix(attribute string, value int64) string {
+	return fmt.Sprintf("opt in before the launch: cudaFuncSetAttribute(kernel, %s, %d)", attribute, value)
+}
+
+// qualifier returns the words that say which end of a range the explanation uses, or "" for an exact one.
+func (e explainer) qualifier(r Range) string {
 	switch {
 	case r.Exact():
 		return ""
@@ -178,65 +198,19 @@ func (e explainer) bound(r Range) string {
 }
 
 func (e explainer) tooManyRegisters() (string, []string) {
-	a, registers := &e.device.Arch, e.usage.registers
+	a := &e.device.Arch
+	registers := e.usage.registers
 	threads := int(e.launch.Block.Size())
-	allowed, bound := MaxRegisters(a, threads), e.bound(e.kernel.Registers)
-	fixes := []string{fmt.Sprintf("add __launch_bounds__(%d), so that the compiler keeps to %d registers (it may spill); "+
-		"if the kernel calls separately compiled functions, build their files with -maxrregcount=%[2]d", threads, allowed)}
+	addBounds := fmt.Sprintf("add __launch_bounds__(%d), so that the compiler keeps to %d registers (it may spill); "+
+		"if the kernel calls separately compiled functions, build their files with -maxrregcount=%[2]d",
+		threads, MaxRegisters(a, threads))
 	if registers > a.MaxRegsPerThread {
-		return fmt.Sprintf("the kernel has %d registers; a thread may hold %d", registers, a.MaxRegsPerThread), fixes
+		return fmt.Sprintf("the kernel has %d registers; a thread may hold %d", registers, a.MaxRegsPerThread),
+			[]string{addBounds}
 	}
-	return fmt.Sprintf("%s threads at %s%d registers need %[2]s%[4]s registers; a block may hold %s", e.launch.Block, bound, registers,
-			words.Number(registersPerBlock(a, registers, threads)), words.Number(a.RegsPerBlock)),
-		append(fixes, fmt.Sprintf("use at most %d threads%s", MaxThreads(a, e.kernel).Min, ifCorrect))
-}
-
-func (e explainer) badCluster() (string, []string) {
-	a, k, l := &e.device.Arch, e.kernel, e.launch
-	cluster := clusterOf(k, l)
-	switch cause := e.result.Cause; {
-	case cause == NoClusters:
-		return fmt.Sprintf("%s has no thread block clusters; they came with sm_90", a.CC), []string{"launch without a cluster on this GPU"}
-	case cause == BadCluster && k.Cluster.IsZero():
-		return "the launch needs a cluster of at least one block", []string{"give a cluster size with cudaLaunchAttributeClusterDimension"}
-	case cause == BadCluster:
-		return fmt.Sprintf("the cluster is %s, and the kernel was compiled for %s", cluster, k.Cluster),
-			[]string{fmt.Sprintf("launch clusters of %s, or give no cluster size", k.Cluster)}
-	case cause == GridNotClusters:
-		var rounded Dim3
-		for axis, n := range cluster {
-			rounded[axis] = ((l.Grid[axis]-1)/n + 1) * n
-		}
-		return fmt.Sprintf("the grid %s is not a multiple of the cluster %s", l.Grid, cluster),
-			[]string{fmt.Sprintf("round the grid up to %s, and let the spare blocks do nothing", rounded)}
-	case k.MaxCluster > 0 && cluster.Size() > int64(k.MaxCluster):
-		return fmt.Sprintf("a cluster of %s blocks is over the %d that the kernel's launch bounds allow", cluster, k.MaxCluster),
-			[]string{fmt.Sprintf("raise the third argument of __launch_bounds__ to %d", cluster.Size())}
-	}
-	reason := fmt.Sprintf("a cluster of %s blocks is over the portable size of %d", cluster, a.MaxCluster)
-	fixes := []string{fmt.Sprintf("use clusters of at most %d blocks", a.MaxCluster)}
-	if a.MaxClusterOptIn == 0 {
-		return reason + ", and how far this GPU goes beyond it is not known", fixes
-	}
-	if cluster.Size() <= int64(a.MaxClusterOptIn) {
-		fixes = append([]string{"opt in before the launch: cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1)"}, fixes...)
-	}
-	return fmt.Sprintf("%s; with the opt-in this GPU takes %d", reason, a.MaxClusterOptIn), fixes
-}
-
-func (e explainer) cooperativeTooLarge() (string, []string) {
-	d, perSM := e.device, e.result.BlocksPerSM
-	reason := fmt.Sprintf("all %s of a cooperative grid must be resident at once, and an SM holds %d", words.Count(e.launch.Grid.Size(), "block"), perSM)
-	fix := fmt.Sprintf("launch at most %d times the SM count, read at run time, and loop over the rest in the kernel", perSM)
-	settle := fmt.Sprintf("for an exact answer, give the SM count that the GPU shows, as in -d %s@%d", d.ID, max(d.SMs, 8))
-	switch blocks := e.launch.Grid.Size(); {
-	case d.SMs == 0:
-		return reason + "; the SM count is unknown", []string{fix, settle}
-	case blocks > int64(perSM*d.SMs):
-		return fmt.Sprintf("%s, so %s hold %s", reason, words.Count(d.SMs, "SM"), words.Number(perSM*d.SMs)), []string{fix}
-	case blocks > int64(perSM*d.VisibleSMs()):
-		return fmt.Sprintf("%s; the default power mode shows %d of the %d SMs", reason, d.DefaultSMs, d.SMs), []string{fix, settle}
-	}
-	return reason + "; how many whole clusters fit differs from card to card",
-		[]string{"size the grid with cudaOccupancyMaxActiveClusters"}
+	qualifier := e.qualifier(e.kernel.Registers)
+	needed := words.Number(registersPerBlock(a, registers, threads))
+	reason := fmt.Sprintf("%s threads at %s%d registers need %s%s registers; a block may hold %s",
+		e.launch.Block, qualifier, registers, qualifier, needed, words.Number(a.RegsPerBlock))
+	return reason, []string{addBounds, fmt.Sprintf("use at most %d threads%s", MaxThreads(a, e.kernel).Min, ifCorrect)}
 }

@@ -19,13 +19,16 @@ type Headroom struct {
 
 // HeadroomOf returns the headroom of a launch, or the zero Headroom if no block fits an SM.
 func HeadroomOf(d *devices.Device, k *Kernel, l *Launch) Headroom {
-	a, now := &d.Arch, mostUsage(&d.Arch, k)
+	a := &d.Arch
+	now := mostUsage(a, k)
 	blocks := evaluate(d, k, now, l).BlocksPerSM
 	if blocks == 0 {
 		return Headroom{}
 	}
 	blocksWith := func(moreRegisters, moreSmem int) int {
-		changed := usage{now.registers + moreRegisters, now.staticSmem + moreSmem, now.barriers}
+		changed := now
+		changed.registers += moreRegisters
+		changed.staticSmem += moreSmem
 		n, _ := residency(a, changed, l, int(l.Block.Size()))
 		return n
 	}

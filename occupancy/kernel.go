@@ -7,16 +7,16 @@ import (
 	"github.com/launchfit/launchfit/internal/behavior"
 )
 
-// NotShown stands for a figure that the input does not show.
+// NotShown stands for a number that the input does not show.
 const NotShown = -1
 
-// A Range bounds a figure that may not be known exactly. The zero Range is exactly 0.
+// A Range bounds a count that may not be known exactly. The zero Range is exactly 0.
 type Range struct{ Min, Max int }
 
-// Exactly returns the Range of a known figure.
-func Exactly(n int) Range { return Range{n, n} }
+// Exactly returns the Range of a known count.
+func Exactly(n int) Range { return Range{Min: n, Max: n} }
 
-// Exact reports whether the figure is known.
+// Exact reports whether the count is known.
 func (r Range) Exact() bool { return r.Min == r.Max }
 
 // String returns "68" or "18 to 26".
@@ -27,21 +27,22 @@ func (r Range) String() string {
 	return strconv.Itoa(r.Min) + " to " + strconv.Itoa(r.Max)
 }
 
-// A Stage says how final a kernel's figures are.
+// A Stage says how final a kernel's resource usage is: its registers, shared memory and barriers.
 type Stage int
 
-// The stages of a kernel's figures.
+// The stages of a kernel's resource usage.
 const (
-	Final      Stage = iota // The figures are those that the GPU will see.
-	Unlinked                // The device link can still raise them.
+	Final      Stage = iota // It is what the GPU will see.
+	Unlinked                // The device link can still raise it.
 	Uncompiled              // The driver has yet to compile the kernel's PTX.
-	Garbled                 // The log is mixed up or cut short where it gives them.
+	Garbled                 // The log is mixed up or cut short where it gives the resource usage.
 )
 
 // String returns "final", "unlinked", "uncompiled" or "garbled".
 func (s Stage) String() string { return [...]string{"final", "unlinked", "uncompiled", "garbled"}[s] }
 
-// A Kernel is one kernel as compiled for one target. Only its figures matter to [Evaluate].
+// A Kernel is one kernel as compiled for one target. [Evaluate] needs only its resource usage
+// and its attributes, such as launch bounds.
 type Kernel struct {
 	// Symbol is the name in the object code. It is empty where a log omits it.
 	Symbol string
@@ -83,12 +84,12 @@ type Kernel struct {
 	// ParamSizes holds the bytes of each parameter. It is nil where the input does not show them.
 	ParamSizes []int
 
-	// CodeHash changes with the kernel's code. It is empty if only figures were read.
+	// CodeHash changes with the kernel's code. It is empty if only the resource usage was read.
 	CodeHash string
 	// Behavior is what the tuner has read from the kernel's PTX, or nil. Its content is no promise.
 	Behavior *behavior.Profile
 
-	// Assumptions holds a sentence for each thing that the figures take on trust. Kernels may share
+	// Assumptions holds a sentence for each thing that is assumed about the kernel. Kernels may share
 	// the slice, so it must not be changed in place.
 	Assumptions []string
 }

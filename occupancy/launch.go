@@ -55,7 +55,9 @@ type Carveout struct {
 }
 
 // PreferCarveout returns the preference for percent, from 0 to 100, of the most shared memory.
-func PreferCarveout(percent int) Carveout { return Carveout{min(max(percent, 0), 100), true} }
+func PreferCarveout(percent int) Carveout {
+	return Carveout{percent: min(max(percent, 0), 100), set: true}
+}
 
 // A Launch is what stands between <<< and >>>, with the attributes that were set beforehand.
 type Launch struct {

@@ -10,10 +10,12 @@ import (
 // It holds on 6.0 too, whose two sub-partitions only change how many blocks share an SM.
 const warpGroup = 4
 
-// usage is one point within a kernel's ranges.
+// usage is a resource usage that a kernel may have: one value from each of its ranges.
 type usage struct{ registers, staticSmem, barriers int }
 
-func leastUsage(k *Kernel) usage { return usage{k.Registers.Min, k.StaticSmem.Min, k.Barriers.Min} }
+func leastUsage(k *Kernel) usage {
+	return usage{registers: k.Registers.Min, staticSmem: k.StaticSmem.Min, barriers: k.Barriers.Min}
+}
 
 func mostUsage(a *devices.Arch, k *Kernel) usage {
 	registers := k.Registers.Max
@@ -25,7 +27,7 @@ func mostUsage(a *devices.Arch, k *Kernel) usage {
 		}
 		registers = max(registers, k.Registers.Min)
 	}
-	return usage{registers, k.StaticSmem.Max, k.Barriers.Max}
+	return usage{registers: registers, staticSmem: k.StaticSmem.Max, barriers: k.Barriers.Max}
 }
 
 // promisedThreads returns the most threads that the kernel's attributes allow, or 0 without any.

@@ -7,9 +7,9 @@ type Verdict uint8
 
 // The verdicts on a launch.
 const (
-	OK      Verdict = iota // It launches, whatever the unknown figures are.
+	OK      Verdict = iota // It launches, whatever the unknowns turn out to be.
 	Unknown                // It depends on something that is not known.
-	Fails                  // It fails, whatever the unknown figures are.
+	Fails                  // It fails, whatever the unknowns turn out to be.
 )
 
 // String returns "ok", "unknown" or "fails".
@@ -76,8 +76,8 @@ func (r Resource) String() string {
 	return [...]string{"warps", "blocks", "registers", "shared memory", "barriers"}[r]
 }
 
-// A Result is the model's answer for one launch. Where the kernel's figures are ranges, its
-// numbers hold for the least favourable ones.
+// A Result is the model's answer for one launch. Where the kernel's resource usage is a range,
+// its numbers hold for the least favourable end.
 type Result struct {
 	Verdict Verdict
 	// Cause is why the launch fails, or may fail.

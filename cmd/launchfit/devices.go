@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,7 +37,8 @@ func newDevicesCommand(c *console) *cobra.Command {
 	flags.BoolVar(&d.archs, "archs", false, "list the architectures instead of the products")
 	flags.BoolVar(&d.detect, "detect", false, "show the GPUs of this machine")
 	flags.BoolVar(&d.toml, "toml", false, "print the device as a file that -d takes")
-	flags.StringVar(&d.importPath, "import", "", "turn deviceQuery's output in `FILE` (- for standard input) into a device file")
+	flags.StringVar(&d.importPath, "import", "",
+		"turn deviceQuery's output in `FILE` (- for standard input) into a device file")
 	cmd.MarkFlagsMutuallyExclusive("json", "toml")
 	cmd.MarkFlagsMutuallyExclusive("archs", "import", "detect")
 	return cmd
@@ -46,7 +46,9 @@ func newDevicesCommand(c *console) *cobra.Command {
 
 func (d *devicesCommand) run(name string) error {
 	if d.detect && name == "" {
-		name, d.detect = "native", false
+		// --detect is another way to write the name.
+		name = "native"
+		d.detect = false
 	}
 	found, err := d.find(name)
 	switch {
@@ -57,7 +59,8 @@ func (d *devicesCommand) run(name string) error {
 	case d.toml || d.importPath != "":
 		if len(found) > 1 && name == "" && d.importPath == "" {
 			return errors.New("--toml needs the name of one device")
-		} else if len(found) > 1 {
+		}
+		if len(found) > 1 {
 			d.warn(fmt.Sprintf("there are %d GPUs, and a device file holds one: this is the first", len(found)))
 		}
 		d.printf("%s", found[0].TOML())
@@ -94,7 +97,13 @@ func (d *devicesCommand) find(name string) ([]devices.Device, error) {
 }
 
 func (d *devicesCommand) printProducts(all []devices.Device) {
-	table := termtable.New(termtable.Text("DEVICE"), termtable.Text("ARCH"), termtable.Number("SMS"), termtable.Figure("GB/S"), termtable.Extra("PRODUCT"))
+	table := termtable.New(
+		termtable.Text("DEVICE"),
+		termtable.Text("ARCH"),
+		termtable.Number("SMS"),
+		termtable.Figure("GB/S"),
+		termtable.Extra("PRODUCT"),
+	)
 	for _, device := range all {
 		table.Add(device.ID, device.CC, device.SMs, nonZero(int(device.Bandwidth+0.5)), device.Name)
 	}
@@ -102,10 +111,18 @@ func (d *devicesCommand) printProducts(all []devices.Device) {
 }
 
 func (d *devicesCommand) printArchs(all []devices.Device) {
-	table := termtable.New(termtable.Text("ARCH"), termtable.Text("FAMILY"), termtable.Number("REGS/BLOCK"), termtable.Number("SMEM/BLOCK"),
-		termtable.Figure("THREADS/SM"), termtable.Figure("BLOCKS/SM"), termtable.Extra("TOOLKITS"))
+	table := termtable.New(
+		termtable.Text("ARCH"),
+		termtable.Text("FAMILY"),
+		termtable.Number("REGS/BLOCK"),
+		termtable.Number("SMEM/BLOCK"),
+		termtable.Figure("THREADS/SM"),
+		termtable.Figure("BLOCKS/SM"),
+		termtable.Extra("TOOLKITS"),
+	)
 	for _, a := range all {
-		table.Add(a.CC, family(a), words.Number(a.RegsPerBlock), words.Number(a.SmemPerBlockOptIn), a.MaxThreadsPerSM, a.MaxBlocksPerSM, toolkitSpan(a))
+		table.Add(a.CC, family(a), words.Number(a.RegsPerBlock), words.Number(a.SmemPerBlockOptIn),
+			a.MaxThreadsPerSM, a.MaxBlocksPerSM, toolkitSpan(a))
 	}
 	d.printTable(table)
 }
@@ -124,34 +141,57 @@ func family(d devices.Device) string {
 
 func (d *devicesCommand) printDevice(device devices.Device) {
 	d.printf("%s\n", words.Printable(device.String()))
-	row := func(wanted bool, label, format string, args ...any) {
-		if wanted {
-			d.printf("  %-20s%s\n", label, fmt.Sprintf(format, args...))
-		}
+	row := func(label, format string, args ...any) {
+		d.printf("  %-20s%s\n", label, fmt.Sprintf(format, args...))
 	}
-	n := words.Number[int]
-	row(true, "compute capability", "%s, %s", device.CC.Dotted(), family(device))
-	row(true, "nvcc flag", "-gencode arch=compute_%d,code=%s", int(device.CC), device.CC)
-	row(true, "toolkits", "%s", toolkitSpan(device))
-	row(device.CUDA.Known(), "CUDA on the device", "%s", device.CUDA)
-	row(device.SMs > 0 && device.DefaultSMs == 0, "SMs", "%d", device.SMs)
-	row(device.DefaultSMs > 0, "SMs", "%d, of which the default power mode shows %d", device.SMs, device.DefaultSMs)
-	row(device.Bandwidth > 0, "bandwidth", "%g GB/s", device.Bandwidth)
-	row(device.L2 > 0, "L2 cache", "%s bytes", n(device.L2))
-	row(true, "an SM holds", "%s threads, %d blocks", n(device.MaxThreadsPerSM), device.MaxBlocksPerSM)
-	row(true, "registers", "%s per block, %s per SM", n(device.RegsPerBlock), n(device.RegsPerSM))
-	row(true, "shared memory", "%s bytes per block, %s per SM", n(device.SmemPerBlock), n(device.SmemPerSM))
-	row(device.SmemPerBlockOptIn > device.SmemPerBlock, "with the opt-in", "%s bytes per block", n(device.SmemPerBlockOptIn))
-	row(device.MaxCluster > 0, "clusters", "up to %d blocks", device.MaxCluster)
-	row(!device.CooperativeLaunch, "cooperative launch", "no")
-	row(device.Evidence != "", "evidence", "%s", device.Evidence)
-	if device.Name == device.CC.String() {
-		var ids []string
-		for _, p := range slices.DeleteFunc(devices.Products(), func(p devices.Device) bool { return p.CC != device.CC }) {
+	number := words.Number[int]
+	row("compute capability", "%s, %s", device.CC.Dotted(), family(device))
+	row("nvcc flag", "-gencode arch=compute_%d,code=%s", int(device.CC), device.CC)
+	row("toolkits", "%s", toolkitSpan(device))
+	if device.CUDA.Known() {
+		row("CUDA on the device", "%s", device.CUDA)
+	}
+	if device.DefaultSMs > 0 {
+		row("SMs", "%d, of which the default power mode shows %d", device.SMs, device.DefaultSMs)
+	} else if device.SMs > 0 {
+		row("SMs", "%d", device.SMs)
+	}
+	if device.Bandwidth > 0 {
+		row("bandwidth", "%g GB/s", device.Bandwidth)
+	}
+	if device.L2 > 0 {
+		row("L2 cache", "%s bytes", number(device.L2))
+	}
+	row("an SM holds", "%s threads, %d blocks", number(device.MaxThreadsPerSM), device.MaxBlocksPerSM)
+	row("registers", "%s per block, %s per SM", number(device.RegsPerBlock), number(device.RegsPerSM))
+	row("shared memory", "%s bytes per block, %s per SM", number(device.SmemPerBlock), number(device.SmemPerSM))
+	if device.SmemPerBlockOptIn > device.SmemPerBlock {
+		row("with the opt-in", "%s bytes per block", number(device.SmemPerBlockOptIn))
+	}
+	if device.MaxCluster > 0 {
+		row("clusters", "up to %d blocks", device.MaxCluster)
+	}
+	if !device.CooperativeLaunch {
+		row("cooperative launch", "no")
+	}
+	if device.Evidence != "" {
+		row("evidence", "%s", device.Evidence)
+	}
+	isBareArch := device.Name == device.CC.String()
+	if ids := productIDs(device.CC); isBareArch && len(ids) > 0 {
+		row("products", "%s", words.Some(ids, 3))
+	}
+}
+
+// productIDs returns the IDs of the catalogue's products of one architecture.
+func productIDs(cc devices.CC) []string {
+	var ids []string
+	for _, p := range devices.Products() {
+		if p.CC == cc {
 			ids = append(ids, p.ID)
 		}
-		row(len(ids) > 0, "products", "%s", words.Some(ids, 3))
 	}
+	return ids
 }
 
 type deviceJSON struct {
@@ -171,7 +211,17 @@ type deviceJSON struct {
 
 func newDeviceJSON(d devices.Device) deviceJSON {
 	return deviceJSON{
-		ID: d.ID, Name: d.Name, CC: d.CC.Dotted(), Arch: d.Arch, Tegra: d.Tegra(), Class: orNull(d.Class), SMs: orNull(d.SMs),
-		DefaultSMs: orNull(d.VisibleSMs()), Bandwidth: orNull(d.Bandwidth), L2: orNull(d.L2), CUDA: orNull(d.CUDA), Evidence: orNull(d.Evidence),
+		ID:         d.ID,
+		Name:       d.Name,
+		CC:         d.CC.Dotted(),
+		Arch:       d.Arch,
+		Tegra:      d.Tegra(),
+		Class:      orNull(d.Class),
+		SMs:        orNull(d.SMs),
+		DefaultSMs: orNull(d.VisibleSMs()),
+		Bandwidth:  orNull(d.Bandwidth),
+		L2:         orNull(d.L2),
+		CUDA:       orNull(d.CUDA),
+		Evidence:   orNull(d.Evidence),
 	}
 }

@@ -38,17 +38,21 @@ a $(...) they are not.`,
 	flags.StringVar(&f.system, "for", "nvcc", "the build `SYSTEM`: "+words.Or(devices.BuildSystems()))
 	flags.BoolVar(&f.options.Shortest, "shortest", false, "leave out cubins where an older one of the list loads")
 	flags.BoolVar(&f.options.NoPTX, "no-ptx", false, "leave out the PTX")
-	flags.BoolVar(&f.valueOnly, "value", false, "print only the variable's value, for cmake, opencv, torch and tensorflow")
-	mustRegister(cmd.RegisterFlagCompletionFunc("for", cobra.FixedCompletions(devices.BuildSystems(), cobra.ShellCompDirectiveNoFileComp)))
+	flags.BoolVar(&f.valueOnly, "value", false,
+		"print only the variable's value, for cmake, opencv, torch and tensorflow")
+	completeSystems := cobra.FixedCompletions(devices.BuildSystems(), cobra.ShellCompDirectiveNoFileComp)
+	mustRegister(cmd.RegisterFlagCompletionFunc("for", completeSystems))
 	return cmd
 }
 
 var systemAliases = map[string]string{"pytorch": "torch", "tf": "tensorflow", "makefile": "make", "mxnet": "findcuda"}
 
 func (f *flagsCommand) run() error {
-	if f.system = strings.ToLower(f.system); systemAliases[f.system] != "" {
-		f.system = systemAliases[f.system]
+	f.system = strings.ToLower(f.system)
+	if name, ok := systemAliases[f.system]; ok {
+		f.system = name
 	}
+	// Spelling no targets checks the name, before any device is looked up.
 	if _, err := devices.Spell(f.system, nil); err != nil {
 		return fmt.Errorf("--for: %w", err)
 	}
@@ -70,13 +74,20 @@ func (f *flagsCommand) run() error {
 		return err
 	}
 	if f.json {
-		return f.printJSON(value("for", f.system), value("flags", spelled), value("targets", words.Strings(coverage.Targets)),
-			value("first_toolkit", coverage.FirstToolkit), value("last_toolkit", orNull(coverage.LastToolkit)), value("warnings", sentences(coverage.Warnings)))
+		return f.printJSON(
+			value("for", f.system),
+			value("flags", spelled),
+			value("targets", words.Strings(coverage.Targets)),
+			value("first_toolkit", coverage.FirstToolkit),
+			value("last_toolkit", orNull(coverage.LastToolkit)),
+			value("warnings", sentences(coverage.Warnings)),
+		)
 	}
 	f.printf("%s\n", strings.Join(f.forShell(spelled), " "))
 	return nil
 }
 
+// forShell returns the words to print: only the variable's value under --value, and quoted on a terminal.
 func (f *flagsCommand) forShell(spelled []string) []string {
 	if f.valueOnly && f.system != "nvcc" && f.system != "clang" {
 		for _, word := range spelled {
@@ -87,8 +98,9 @@ func (f *flagsCommand) forShell(spelled []string) []string {
 	}
 	// A shell honours quotes in what is pasted, but not in what is substituted.
 	for i, word := range spelled {
-		if at := strings.IndexByte(word, '=') + 1; f.onTerminal() && strings.Contains(word, ";") {
-			spelled[i] = word[:at] + `"` + word[at:] + `"`
+		if f.onTerminal() && strings.Contains(word, ";") {
+			valueStart := strings.IndexByte(word, '=') + 1 // This is 0 for a bare list.
+			spelled[i] = word[:valueStart] + `"` + word[valueStart:] + `"`
 		}
 	}
 	return spelled

@@ -10,36 +10,44 @@ import (
 	"github.com/launchfit/launchfit/occupancy/internal/advice"
 )
 
-func estimate(d *devices.Device, built devices.Version) string {
-	return fmt.Sprintf("The code comes from CUDA %s, so it is only an estimate for %s with CUDA %s; build with CUDA %[3]s for the real figures.",
-		built, d.CC, d.CUDA)
+// toolkitTooNew returns the assumption for code that a newer toolkit built than the device can run.
+func toolkitTooNew(d *devices.Device, built devices.Version) string {
+	return fmt.Sprintf("The code comes from CUDA %s, so it is only an estimate for %s with CUDA %s; "+
+		"build with CUDA %[3]s for the real figures.", built, d.CC, d.CUDA)
 }
 
-// imageAssumptions returns what every kernel of an image takes on trust on a device.
+// imageAssumptions returns what is assumed about every kernel of an image on a device.
 func imageAssumptions(d *devices.Device, image *code.Image, choice devices.Choice) []string {
+	// The toolkits that can build for an old Jetson today are mostly newer than the one that it runs.
+	runsLastRelease := d.LastCUDA.Known() && d.CUDA == d.LastCUDA
 	var sentences []string
 	switch {
 	case choice.Estimate:
-		sentences = append(sentences, estimate(d, image.Toolkit))
+		sentences = append(sentences, toolkitTooNew(d, image.Toolkit))
 	case choice.Verdict == devices.LoadUnknown:
 		sentences = append(sentences, sentence(choice.Reason))
 	case image.Target.CC == 0:
-		sentences = append(sentences, fmt.Sprintf("The input does not name an architecture, so its figures are taken to be for %s.", d.CC))
-	case !image.Toolkit.Known() && !image.Target.PTX && d.LastCUDA.Known() && d.CUDA == d.LastCUDA:
 		sentences = append(sentences, fmt.Sprintf(
-			"Registers differ between toolkits, and the input does not name its own; %s Jetsons end at CUDA %s.", d.CC, d.LastCUDA))
+			"The input does not name an architecture, so its figures are taken to be for %s.", d.CC))
+	case !image.Toolkit.Known() && !image.Target.PTX && runsLastRelease:
+		sentences = append(sentences, fmt.Sprintf(
+			"Registers differ between toolkits, and the input does not name its own; %s Jetsons end at CUDA %s.",
+			d.CC, d.LastCUDA))
 	}
 	if d.Provisional {
-		sentences = append(sentences, fmt.Sprintf("The limits of %s are unconfirmed; launchfit bench --selftest checks them on the GPU.", d.CC))
+		sentences = append(sentences, fmt.Sprintf(
+			"The limits of %s are unconfirmed; launchfit bench --selftest checks them on the GPU.", d.CC))
 	}
 	return sentences
 }
 
-// kernelAssumption returns what one kernel's figures leave open, or "".
+// kernelAssumption returns what is assumed because one kernel's resource usage is not known exactly, or "".
 func kernelAssumption(d *devices.Device, k *occupancy.Kernel) string {
 	switch k.Stage {
 	case occupancy.Uncompiled:
-		return fmt.Sprintf("Only PTX loads on %s, so results hold for any register count that the driver may choose; %s.", d.CC, advice.Uncompiled(d.CC))
+		return fmt.Sprintf(
+			"Only PTX loads on %s, so results hold for any register count that the driver may choose; %s.",
+			d.CC, advice.Uncompiled(d.CC))
 	case occupancy.Unlinked:
 		return "The code is not linked yet, so results hold for any figures that the link may give."
 	case occupancy.Garbled:
@@ -51,4 +59,5 @@ func kernelAssumption(d *devices.Device, k *occupancy.Kernel) string {
 	return ""
 }
 
+// sentence gives a clause a capital and a full stop.
 func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }

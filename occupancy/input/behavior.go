@@ -11,30 +11,34 @@ import (
 // shareBehavior gives each cubin's kernels what was read from the PTX that they were compiled from,
 // or else from the nearest PTX beside them.
 func (p *Program) shareBehavior() {
-	linkInputs := map[string]*behavior.Profile{}
-	own := make([]map[string][]*occupancy.Kernel, len(p.modules))
+	// A linked cubin has no PTX beside it. Its PTX is in the relocatable modules that were linked.
+	fromLinkInputs := map[string]*behavior.Profile{}
+	// ptxKernels holds the PTX kernels of each module by symbol.
+	ptxKernels := make([]map[string][]*occupancy.Kernel, len(p.modules))
 	for i, m := range p.modules {
-		forKernels(&m, true, func(k *occupancy.Kernel) {
+		forKernels(&m, isPTX, func(k *occupancy.Kernel) {
 			if k.Behavior == nil {
 				return
 			}
-			if own[i] == nil {
-				own[i] = map[string][]*occupancy.Kernel{}
+			if ptxKernels[i] == nil {
+				ptxKernels[i] = map[string][]*occupancy.Kernel{}
 			}
-			if own[i][k.Symbol] = append(own[i][k.Symbol], k); m.Relocatable {
-				linkInputs[k.Symbol] = k.Behavior
+			ptxKernels[i][k.Symbol] = append(ptxKernels[i][k.Symbol], k)
+			if m.Relocatable {
+				fromLinkInputs[k.Symbol] = k.Behavior
 			}
 		})
 	}
 	for i, m := range p.modules {
-		if own[i] == nil && len(linkInputs) == 0 {
+		if ptxKernels[i] == nil && len(fromLinkInputs) == 0 {
 			continue
 		}
-		forKernels(&m, false, func(k *occupancy.Kernel) {
+		forKernels(&m, isCubin, func(k *occupancy.Kernel) {
 			if k.Behavior == nil {
-				k.Behavior = linkInputs[k.Symbol]
+				k.Behavior = fromLinkInputs[k.Symbol]
 			}
-			for n, source := range own[i][k.Symbol] {
+			// The last PTX that is not newer than the cubin wins, or else the first.
+			for n, source := range ptxKernels[i][k.Symbol] {
 				if n == 0 || source.Target.CC <= k.Target.CC {
 					k.Behavior = source.Behavior
 				}
@@ -43,15 +47,21 @@ func (p *Program) shareBehavior() {
 	}
 }
 
-func forKernels(m *code.Module, ptx bool, visit func(*occupancy.Kernel)) {
+// forKernels visits the kernels of the module's images that are wanted.
+func forKernels(m *code.Module, wanted func(code.Image) bool, visit func(*occupancy.Kernel)) {
 	for _, image := range m.Images {
+		if !wanted(image) {
+			continue
+		}
 		for _, k := range image.Kernels {
-			if image.Target.PTX == ptx {
-				visit(k)
-			}
+			visit(k)
 		}
 	}
 }
+
+func isPTX(i code.Image) bool { return i.Target.PTX }
+
+func isCubin(i code.Image) bool { return !i.Target.PTX }
 
 // adoptPTX takes a PTX file to be the source of kernels that a log reports, or that a binary holds
 // without PTX: it is there to be read, and not to be loaded beside them.
@@ -61,17 +71,20 @@ func (p *Program) adoptPTX() {
 	}
 	compiled := map[string][]*occupancy.Kernel{}
 	for _, m := range p.modules {
-		hasPTX := slices.ContainsFunc(m.Images, func(i code.Image) bool { return i.Target.PTX })
+		binaryWithoutPTX := !m.Standalone && !slices.ContainsFunc(m.Images, isPTX)
 		for _, image := range m.Images {
 			for _, k := range image.Kernels {
-				if k.LaunchBounds == occupancy.NotShown || !hasPTX && !m.Standalone {
+				fromLog := k.LaunchBounds == occupancy.NotShown
+				if fromLog || binaryWithoutPTX {
 					compiled[k.Symbol] = append(compiled[k.Symbol], k)
 				}
 			}
 		}
 	}
+	// A PTX file with a kernel that nothing else has is code in its own right, and stays a module.
+	onlyInPTX := func(k *occupancy.Kernel) bool { return compiled[k.Symbol] == nil }
 	p.modules = slices.DeleteFunc(p.modules, func(m code.Module) bool {
-		if !isPTXFile(m) || slices.ContainsFunc(m.Images[0].Kernels, func(k *occupancy.Kernel) bool { return compiled[k.Symbol] == nil }) {
+		if !isPTXFile(m) || slices.ContainsFunc(m.Images[0].Kernels, onlyInPTX) {
 			return false
 		}
 		for _, image := range m.Images {
@@ -86,7 +99,7 @@ func (p *Program) adoptPTX() {
 }
 
 func isPTXFile(m code.Module) bool {
-	return m.Standalone && len(m.Images[0].Kernels) > 0 && !slices.ContainsFunc(m.Images, func(i code.Image) bool { return !i.Target.PTX })
+	return m.Standalone && len(m.Images[0].Kernels) > 0 && !slices.ContainsFunc(m.Images, isCubin)
 }
 
 // adopt gives a kernel what its PTX shows. Launch bounds often depend on __CUDA_ARCH__, so another

@@ -35,8 +35,8 @@ func readBytes(data []byte) (*input.Program, error) {
 	return input.Read([]string{"-"}, input.Options{Stdin: bytes.NewReader(data)})
 }
 
-// figures lists what both binaries and cuobjdump show of each cubin's kernels.
-func figures(p *input.Program) []string {
+// resourceUsage lists what both binaries and cuobjdump show of each cubin's kernels.
+func resourceUsage(p *input.Program) []string {
 	var lines []string
 	for _, k := range p.Kernels() {
 		if !k.Target.PTX {
@@ -48,9 +48,9 @@ func figures(p *input.Program) []string {
 }
 
 func TestFatBinariesEqualTheCompilersLog(t *testing.T) {
-	want := figures(read(t, fixture(t, "logs/zoo.log")))
+	want := resourceUsage(read(t, fixture(t, "logs/zoo.log")))
 	for _, name := range []string{"zoo-lz4.fatbin", "zoo-zstd.fatbin"} {
-		if got := figures(read(t, fixture(t, "binaries/"+name))); !slices.Equal(got, want) {
+		if got := resourceUsage(read(t, fixture(t, "binaries/"+name))); !slices.Equal(got, want) {
 			t.Errorf("%s:\n got %v\nwant %v", name, got, want)
 		}
 	}
@@ -104,9 +104,9 @@ func TestEveryKindOfFileEqualsCuobjdump(t *testing.T) {
 		}
 	}
 	for reference, names := range map[string][]string{object: same, "debug.o": {"debug.o"}} {
-		want := figures(testenv.Must(readBytes([]byte(testenv.Run(t, dir, "cuobjdump", "-res-usage", reference)))))
+		want := resourceUsage(testenv.Must(readBytes([]byte(testenv.Run(t, dir, "cuobjdump", "-res-usage", reference)))))
 		for _, name := range names {
-			if got := figures(read(t, filepath.Join(dir, name))); !slices.Equal(got, want) {
+			if got := resourceUsage(read(t, filepath.Join(dir, name))); !slices.Equal(got, want) {
 				t.Errorf("%s:\n got %v\nwant %v", name, got, want)
 			}
 		}
@@ -131,7 +131,7 @@ func TestLibrariesEqualCuobjdump(t *testing.T) {
 			t.Logf("%s: no kernels", filepath.Base(path))
 			continue
 		}
-		got, want := figures(read(t, path)), figures(dump)
+		got, want := resourceUsage(read(t, path)), resourceUsage(dump)
 		if t.Logf("%s: %d kernels", filepath.Base(path), len(want)); !slices.Equal(got, want) {
 			i := 0
 			for i < min(len(got), len(want))-1 && got[i] == want[i] {

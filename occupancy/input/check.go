@@ -35,7 +35,8 @@ func (l *Loaded) checkNamed(launch Launch) Finding {
 	symbols, err := l.program.Match(launch.Kernel)
 	if err != nil {
 		var f Finding
-		f.Verdict, f.Reason = occupancy.Unknown, err.Error()
+		f.Verdict = occupancy.Unknown
+		f.Reason = err.Error()
 		if l.Verdict == devices.LoadFails && l.Missing == l.Modules {
 			f.notLoaded(&l.Status)
 		}
@@ -57,10 +58,12 @@ func (l *Loaded) CheckSymbols(symbols []string, launch occupancy.Launch) Finding
 		for _, k := range kernels {
 			r := occupancy.Evaluate(&l.Device, k, asLaunched(k, launch))
 			limit := occupancy.MaxThreads(&l.Device.Arch, k)
-			if f.Kernel == nil || r.Verdict > f.Verdict || r.Verdict == f.Verdict && (r.BlocksPerSM < f.BlocksPerSM || limit.Min < f.MaxThreads.Min && r.BlocksPerSM == f.BlocksPerSM) {
-				f.Result, f.Kernel = r, k
+			if f.Kernel == nil || f.isBetterThan(r, limit) {
+				f.Result = r
+				f.Kernel = k
 			}
-			f.MaxThreads = occupancy.Range{Min: min(f.MaxThreads.Min, limit.Min), Max: min(f.MaxThreads.Max, limit.Max)}
+			f.MaxThreads.Min = min(f.MaxThreads.Min, limit.Min)
+			f.MaxThreads.Max = min(f.MaxThreads.Max, limit.Max)
 			assumptions.Add(k.Assumptions...)
 		}
 	}
@@ -73,9 +76,21 @@ func (l *Loaded) CheckSymbols(symbols []string, launch occupancy.Launch) Finding
 		f.notLoaded(unsure)
 	case f.Kernel == nil:
 		f.Verdict = occupancy.Unknown
-		f.Reason = fmt.Sprintf("the code that %s loads does not have this kernel, though the code for other GPUs has", l.Device.CC)
+		f.Reason = fmt.Sprintf("the code that %s loads does not have this kernel, though the code for other GPUs has",
+			l.Device.CC)
 	}
 	return f
+}
+
+// isBetterThan reports whether the finding so far is better than a kernel's result and its largest block.
+func (f *Finding) isBetterThan(r occupancy.Result, maxThreads occupancy.Range) bool {
+	switch {
+	case r.Verdict != f.Verdict:
+		return r.Verdict > f.Verdict
+	case r.BlocksPerSM != f.BlocksPerSM:
+		return r.BlocksPerSM < f.BlocksPerSM
+	}
+	return maxThreads.Min < f.MaxThreads.Min
 }
 
 // asLaunched fills in the block of a kernel with __block_size__, for which a block of 1 is a placeholder.
@@ -86,10 +101,12 @@ func asLaunched(k *occupancy.Kernel, launch occupancy.Launch) *occupancy.Launch 
 	return &launch
 }
 
+// notLoaded makes the finding that of a launch whose code does not load, or may not.
 func (f *Finding) notLoaded(s *Status) {
 	f.Verdict = occupancy.Unknown
 	if s.Verdict == devices.LoadFails {
-		f.Verdict, f.Kernel = occupancy.Fails, nil
+		f.Verdict = occupancy.Fails
+		f.Kernel = nil
 	}
 	f.Diagnosis = occupancy.Diagnosis{Error: s.Error, Reason: s.Reason, Fixes: s.Fixes}
 }

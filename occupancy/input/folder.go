@@ -26,14 +26,16 @@ func readFolder(root string, opts Options, total *census) (*Program, error) {
 	opts.AllowLists = false
 	parts := make([]*Program, len(paths))
 	err = parallel.For(len(paths), func(i int) error {
-		defer admit(paths[i])()
+		release := admit(paths[i])
+		defer release()
 		part, err := readPath(paths[i], opts, total)
 		if err == nil {
 			parts[i] = part
 		} else if errors.Is(err, errLinkTimeIR) {
 			parts[i] = &Program{warnings: []string{err.Error()}}
 		}
-		if errors.As(err, new(errNothing)) || errors.As(err, new(errHostOnly)) || errors.Is(err, textfile.ErrLongLine) {
+		hasNoDeviceCode := errors.As(err, new(errNothing)) || errors.As(err, new(errHostOnly))
+		if hasNoDeviceCode || errors.Is(err, textfile.ErrLongLine) {
 			return nil
 		}
 		return err
@@ -63,15 +65,23 @@ func listFiles(root string) ([]string, error) {
 		switch {
 		case err != nil:
 			return textfile.FileError(path, err)
-		case entry.IsDir() && path != start && (strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".libs" || cmakeProbes.MatchString(filepath.ToSlash(path))):
+		case entry.IsDir() && path != start && skipsFolder(path):
 			return filepath.SkipDir
 		}
 		if target, ok := plainFile(path); ok && !seen[target] {
-			seen[target], paths = true, append(paths, path)
+			seen[target] = true
+			paths = append(paths, path)
 		}
 		return nil
 	})
 	return paths, err
+}
+
+// skipsFolder reports whether a folder is hidden or holds CMake's probes. libtool keeps real libraries in .libs.
+func skipsFolder(path string) bool {
+	name := filepath.Base(path)
+	hidden := strings.HasPrefix(name, ".") && name != ".libs"
+	return hidden || cmakeProbes.MatchString(filepath.ToSlash(path))
 }
 
 // plainFile follows links, and reports false for a dangling one, a folder or a special file.

@@ -13,7 +13,10 @@ import (
 
 // Limits on the different kernels of all inputs together. Each gets names, picks and generated text,
 // and this many fit in a gigabyte.
-const maxDistinct, maxDistinctBytes = 200_000, 64 << 20
+const (
+	maxDistinct      = 200_000
+	maxDistinctBytes = 64 << 20
+)
 
 // maxInFlight bounds the bytes of a folder's files that are read at once. Their kernels can take
 // several times as much, and are not counted until a file ends.
@@ -21,7 +24,7 @@ const maxInFlight = 48 << 20
 
 var inFlight = semaphore.NewWeighted(maxInFlight)
 
-// admit waits until there is room for a file. One that is larger than the bound is read alone.
+// admit waits until a file can be read within maxInFlight. One that is larger than that is read alone.
 func admit(path string) (release func()) {
 	var size int64
 	if info, err := os.Stat(path); err == nil {
@@ -47,12 +50,14 @@ func (c *census) add(p *Program) error {
 		c.distinct = map[string]bool{}
 	}
 	for k := range p.kernels() {
-		if c.all.Add(k.Symbol); !c.distinct[k.Symbol] {
-			c.distinct[k.Symbol], c.distinctBytes = true, c.distinctBytes+len(k.Symbol)
+		c.all.Add(k.Symbol)
+		if !c.distinct[k.Symbol] {
+			c.distinct[k.Symbol] = true
+			c.distinctBytes += len(k.Symbol)
 		}
 		if len(c.distinct) > maxDistinct || c.distinctBytes > maxDistinctBytes {
-			return fmt.Errorf("%s: the inputs have more than the limit of %d different kernels, or %d MiB of their symbols; pass fewer files at a time",
-				k.Source, maxDistinct, maxDistinctBytes>>20)
+			return fmt.Errorf("%s: the inputs have more than the limit of %d different kernels, "+
+				"or %d MiB of their symbols; pass fewer files at a time", k.Source, maxDistinct, maxDistinctBytes>>20)
 		}
 		if err := c.all.Err(); err != nil {
 			return fmt.Errorf("%s: with the other files, %w; pass fewer at a time", k.Source, err)

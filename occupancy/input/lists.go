@@ -10,7 +10,7 @@ import (
 	"github.com/launchfit/launchfit/internal/reading/code"
 )
 
-// A ListError is a fault in an architecture list, such as a GPU that does not exist.
+// A ListError is a mistake in an architecture list, such as a GPU that does not exist.
 type ListError struct{ Err error }
 
 func (e *ListError) Error() string { return e.Err.Error() }
@@ -18,11 +18,11 @@ func (e *ListError) Error() string { return e.Err.Error() }
 func (e *ListError) Unwrap() error { return e.Err }
 
 // BuiltFor returns a program of which only the architecture list is known. The list is anything that
-// [devices.ParseBuilds] reads. A fault in it is a *ListError.
+// [devices.ParseBuilds] reads. A mistake in it is a *ListError.
 func BuiltFor(list string, toolkit devices.Version) (*Program, error) {
 	builds, err := devices.ParseBuilds(list, toolkit)
 	if err != nil {
-		return nil, &ListError{err}
+		return nil, &ListError{Err: err}
 	}
 	p := &Program{}
 	p.addBuilds("the list", builds)
@@ -30,35 +30,44 @@ func BuiltFor(list string, toolkit devices.Version) (*Program, error) {
 }
 
 // addBuilds completes a log's modules with the PTX that their command lines show. A command that
-// left no figures in the log becomes a module of its own.
+// left no resource usage in the log becomes a module of its own.
 func (p *Program) addBuilds(source string, builds []devices.Build) {
 	used := make([]bool, len(builds))
 	for i := range p.modules {
 		m := &p.modules[i]
-		var ptx []devices.Target // What every build that could have made the module embeds.
+		// ptx is what every build that could have made the module embeds.
+		var ptx []devices.Target
 		for j := range builds {
 			b := &builds[j]
-			if !made(b, m) {
+			if !couldHaveMade(b, m) {
 				continue
 			}
-			if used[j] = true; m.Build == nil {
-				m.Build, ptx = b, slices.Clone(b.Targets)
+			used[j] = true
+			if m.Build == nil {
+				m.Build = b
+				ptx = slices.Clone(b.Targets)
 			}
-			ptx = slices.DeleteFunc(ptx, func(t devices.Target) bool { return !t.PTX || !slices.Contains(b.Targets, t) })
+			ptx = slices.DeleteFunc(ptx, func(t devices.Target) bool {
+				return !t.PTX || !slices.Contains(b.Targets, t)
+			})
 		}
 		if m.Build != nil && m.MayHidePTX {
-			m.MayHidePTX, m.Images = false, append(m.Images, unlisted(ptx)...)
+			m.MayHidePTX = false
+			m.Images = append(m.Images, unlisted(ptx)...)
 		}
 	}
 	for j := range builds {
-		if b := &builds[j]; !used[j] && (b.Open == "" || len(p.modules) == 0) {
+		b := &builds[j]
+		// An incomplete list may well be that of one of the modules, so it counts only where there is none.
+		mayBeUsed := used[j] || (b.Open != "" && len(p.modules) > 0)
+		if !mayBeUsed {
 			p.modules = append(p.modules, code.Module{Source: source, Build: b, Images: unlisted(b.Targets)})
 		}
 	}
 }
 
-// made reports whether a build has exactly the module's cubins.
-func made(b *devices.Build, m *code.Module) bool {
+// couldHaveMade reports whether a build has exactly the module's cubins.
+func couldHaveMade(b *devices.Build, m *code.Module) bool {
 	built := map[devices.CC]bool{}
 	for _, t := range b.Targets {
 		if !t.PTX {
@@ -76,6 +85,7 @@ func made(b *devices.Build, m *code.Module) bool {
 	return len(built) == 0
 }
 
+// unlisted returns an image for each target, of which nothing more is known.
 func unlisted(targets []devices.Target) []code.Image {
 	images := code.ModuleFor(targets).Images
 	for i := range images {

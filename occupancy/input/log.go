@@ -29,16 +29,19 @@ func readLog(name string, r io.Reader, opts Options) (*Program, error) {
 		listErr = &textfile.Error{File: name, Err: err}
 	}
 	p := &Program{modules: log.Modules, warnings: log.Warnings}
+	hasUsage := log.NoFigures == nil
 	switch {
-	case log.NoFigures == nil && listErr != nil:
-		p.warnings, builds = append(p.warnings, listErr.Error()), nil
-	case log.NoFigures == nil:
+	case hasUsage && listErr != nil:
+		// The resource usage is good without the lists.
+		p.warnings = append(p.warnings, listErr.Error())
+		builds = nil
+	case hasUsage:
 	case !opts.AllowLists:
-		return nil, errNothing{log.NoFigures}
+		return nil, errNothing{error: log.NoFigures}
 	case listErr != nil:
-		return nil, &ListError{listErr}
+		return nil, &ListError{Err: listErr}
 	case len(builds) == 0 && len(log.Modules) == 0:
-		return nil, errNothing{log.NoFigures}
+		return nil, errNothing{error: log.NoFigures}
 	}
 	p.addBuilds(name, publicBuilds(builds))
 	return p, nil

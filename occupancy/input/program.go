@@ -25,13 +25,15 @@ type Program struct {
 	// profiled marks a program that is known only from a profile.
 	profiled bool
 
-	matches   sync.Map // Of *match, by pattern.
-	misses    atomic.Int32
+	// matches holds a *match for each pattern so far, and misses counts those that matched nothing.
+	matches sync.Map
+	misses  atomic.Int32
+
 	indexOnce sync.Once
 	index     *symbol.Index
 }
 
-// NewProgram returns a program of kernels whose figures come from elsewhere.
+// NewProgram returns a program of kernels whose resource usage comes from elsewhere.
 // Kernels with one symbol are taken to be one kernel, compiled for their several targets.
 func NewProgram(kernels []occupancy.Kernel) *Program {
 	own := make([]*occupancy.Kernel, len(kernels))
@@ -138,6 +140,11 @@ func (p *Program) settle() {
 	p.shareBehavior()
 	p.dropSuperseded()
 	p.demangle()
+	p.warnOfStages()
+}
+
+// warnOfStages adds a warning for the unlinked kernels, and one for those of a garbled log.
+func (p *Program) warnOfStages() {
 	doubtful := map[occupancy.Stage]map[string]bool{occupancy.Unlinked: {}, occupancy.Garbled: {}}
 	for _, k := range p.Kernels() {
 		if symbols := doubtful[k.Stage]; symbols != nil {
@@ -145,11 +152,13 @@ func (p *Program) settle() {
 		}
 	}
 	if n := len(doubtful[occupancy.Unlinked]); n > 0 {
-		p.warnings = append(p.warnings, fmt.Sprintf("the figures of %s are from before the device link, which can raise them; %s",
+		p.warnings = append(p.warnings, fmt.Sprintf(
+			"the figures of %s are from before the device link, which can raise them; %s",
 			words.Count(n, "kernel"), advice.Unlinked))
 	}
 	if n := len(doubtful[occupancy.Garbled]); n > 0 {
-		p.warnings = append(p.warnings, fmt.Sprintf("the figures of %s are uncertain, because lines of the log are mixed by a parallel build, or missing; %s",
+		p.warnings = append(p.warnings, fmt.Sprintf(
+			"the figures of %s are uncertain, because lines of the log are mixed by a parallel build, or missing; %s",
 			words.Count(n, "kernel"), advice.Garbled))
 	}
 }
@@ -169,6 +178,7 @@ func (p *Program) demangle() {
 	})
 	for k := range p.kernels() {
 		named := first[k.Symbol]
-		k.Symbol, k.Name = named.Symbol, named.Name
+		k.Name = named.Name
+		k.Symbol = named.Symbol // The text is the same, and this frees the other copies of it.
 	}
 }

@@ -26,8 +26,8 @@ type Options struct {
 	Devices []devices.Device
 	// ImagesOnly reads no more of a binary than it takes to say whether it loads.
 	ImagesOnly bool
-	// FiguresOnly leaves the kernels' code unread, which is faster and enough to check launches.
-	// Tuning then cannot tell which kernels depend on their block.
+	// FiguresOnly reads the kernels' resource usage and not their code, which is faster and enough to check
+	// launches. Tuning then cannot tell which kernels depend on their block.
 	FiguresOnly bool
 	// KeepCode keeps the images for [Loaded.CodeOf].
 	KeepCode bool
@@ -52,12 +52,13 @@ func Read(paths []string, opts Options) (*Program, error) {
 	if opts.Stdin == nil {
 		opts.Stdin = os.Stdin
 	}
-	p, total := &Program{}, &census{}
+	p := &Program{}
+	total := &census{}
 	var nothing []error
 	for _, path := range paths {
 		part, err := readPath(path, opts, total)
 		if _, ok := errors.AsType[errHostOnly](err); ok {
-			nothing = append(nothing, err) // *.o takes host objects along.
+			nothing = append(nothing, err) // A pattern such as *.o also matches host objects.
 		} else if err != nil {
 			return nil, err
 		} else {
@@ -75,7 +76,8 @@ func Read(paths []string, opts Options) (*Program, error) {
 }
 
 func (p *Program) add(part *Program) {
-	p.modules, p.warnings = append(p.modules, part.modules...), append(p.warnings, part.warnings...)
+	p.modules = append(p.modules, part.modules...)
+	p.warnings = append(p.warnings, part.warnings...)
 }
 
 // readPath reads a file or a folder, and counts its kernels into total.
@@ -117,6 +119,15 @@ func readFile(path string, opts Options) (*Program, error) {
 	return readStream(path, f, opts)
 }
 
+// compressors names the formats that a log may be compressed in, by their first bytes.
+var compressors = map[string]string{
+	"\x1f\x8b":         "gzip",
+	"\xfd7zXZ":         "xz",
+	"\x28\xb5\x2f\xfd": "zstd",
+	"BZh9":             "bzip2",
+}
+
+// readStream reads an input from start to end. A binary is first copied to a temporary file.
 func readStream(name string, r io.Reader, opts Options) (p *Program, err error) {
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	head, err := buffered.Peek(blob.HeadSize)
@@ -130,13 +141,15 @@ func readStream(name string, r io.Reader, opts Options) (p *Program, err error) 
 		})
 		return p, err
 	}
-	for magic, kind := range map[string]string{"\x1f\x8b": "gzip", "\xfd7zXZ": "xz", "\x28\xb5\x2f\xfd": "zstd", "BZh9": "bzip2"} {
+	for magic, kind := range compressors {
 		if bytes.HasPrefix(head, []byte(magic)) {
-			return nil, errNothing{fmt.Errorf("%s: the file is compressed with %s; unpack it first", name, kind)}
+			return nil, errNothing{error: fmt.Errorf("%s: the file is compressed with %s; unpack it first", name, kind)}
 		}
 	}
 	if !textfile.IsText(head) {
-		return nil, errNothing{fmt.Errorf("%s: offset 0x0: this is neither text nor a kind of binary that launchfit reads; it starts with % x", name, head[:min(len(head), 8)])}
+		return nil, errNothing{error: fmt.Errorf(
+			"%s: offset 0x0: this is neither text nor a kind of binary that launchfit reads; it starts with % x",
+			name, head[:min(len(head), 8)])}
 	}
 	return readLog(name, buffered, opts)
 }
@@ -146,17 +159,24 @@ type errHostOnly struct{ error }
 
 func (e errHostOnly) Unwrap() error { return e.error }
 
-var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no figures until the device link; pass the linked executable or library")
+var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no figures until the device link; " +
+	"pass the linked executable or library")
 
 func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
-	found, err := scan.Read(b, dir, scan.Options{Devices: opts.Devices, ImagesOnly: opts.ImagesOnly, Inspect: !opts.FiguresOnly && !opts.ImagesOnly, KeepCode: opts.KeepCode})
+	found, err := scan.Read(b, dir, scan.Options{
+		Devices:    opts.Devices,
+		ImagesOnly: opts.ImagesOnly,
+		Inspect:    !opts.FiguresOnly && !opts.ImagesOnly,
+		KeepCode:   opts.KeepCode,
+	})
 	switch {
 	case err != nil:
 		return nil, err
 	case len(found.Modules) == 0 && found.LinkTimeIR:
-		return nil, errHostOnly{fmt.Errorf("%s: the file has only %w", b.Name, errLinkTimeIR)}
+		return nil, errHostOnly{error: fmt.Errorf("%s: the file has only %w", b.Name, errLinkTimeIR)}
 	case len(found.Modules) == 0:
-		return nil, errHostOnly{fmt.Errorf("%s: the file has no CUDA device code; if its kernels are in a shared library, pass that", b.Name)}
+		return nil, errHostOnly{error: fmt.Errorf("%s: the file has no CUDA device code; "+
+			"if its kernels are in a shared library, pass that", b.Name)}
 	case found.LinkTimeIR:
 		found.Warnings = append(found.Warnings, fmt.Sprintf("%s: some modules have only %v", b.Name, errLinkTimeIR))
 	}

@@ -5,16 +5,18 @@ package code
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/toolchain"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// ReservedSmem is what linked code for sm_90 and later counts into a kernel's shared memory.
+// ReservedSmem is the bytes of the driver's own that linked code for sm_90 and later counts into
+// a kernel's shared memory.
 const ReservedSmem = 1024
 
-// The ranges of figures that nothing bounds but the hardware.
+// These ranges are the resource usage of a kernel of which nothing is known. Only the hardware bounds them.
 var (
 	AnyRegisters  = occupancy.Range{Max: 255}
 	AnyStaticSmem = occupancy.Range{Max: 48 << 10}
@@ -55,7 +57,7 @@ type Image struct {
 	Kernels []*occupancy.Kernel
 	// Unlisted marks an image that is known to exist, but whose kernels the input does not list.
 	Unlisted bool
-	// Empty marks an image with neither code nor data, which nothing can fail to find.
+	// Empty marks an image with neither code nor data. No harm comes if it does not load.
 	Empty bool
 	// Content is the cubin or PTX itself, if it was asked for.
 	Content []byte
@@ -70,7 +72,7 @@ func (m *Module) Targets() []devices.Image {
 	return images
 }
 
-// OwnSmem removes the reserved memory from a shared-memory figure of linked code.
+// OwnSmem removes the reserved memory from the bytes of shared memory that linked code reports.
 func OwnSmem(linked int, cc devices.CC) int {
 	if cc >= 90 && linked >= ReservedSmem {
 		return linked - ReservedSmem
@@ -78,7 +80,7 @@ func OwnSmem(linked int, cc devices.CC) int {
 	return linked
 }
 
-// MarkUnlinked widens a kernel's figures to what the device link may make of them.
+// MarkUnlinked widens a kernel's resource usage to what the device link may make of it.
 func MarkUnlinked(k *occupancy.Kernel) {
 	k.Stage = occupancy.Unlinked
 	k.Registers.Max = max(k.Registers.Max, AnyRegisters.Max)
@@ -87,7 +89,7 @@ func MarkUnlinked(k *occupancy.Kernel) {
 
 // Assume adds a sentence to a kernel's assumptions without touching a slice that others share.
 func Assume(k *occupancy.Kernel, sentence string) {
-	k.Assumptions = append(k.Assumptions[:len(k.Assumptions):len(k.Assumptions)], sentence)
+	k.Assumptions = append(slices.Clip(k.Assumptions), sentence)
 }
 
 // Toolkit returns the newest release that any of the module's images names, or zero.
@@ -107,7 +109,7 @@ func ToolkitForPTX(isa devices.Version) devices.Version {
 }
 
 // CouldLinkTo reports whether linked may be what the device link made of compiled. A link never
-// lowers a figure, so otherwise the two are twins.
+// lowers resource usage, so otherwise the two are different kernels with the same symbol.
 func CouldLinkTo(compiled, linked *occupancy.Kernel) bool {
 	return compiled.Registers.Min <= linked.Registers.Max && compiled.StaticSmem.Min <= linked.StaticSmem.Max
 }

@@ -11,44 +11,64 @@ import (
 // GroupByTargets makes modules of kernels whose translation units are not known. Kernels that were
 // built for the same targets load alike, so they can share a module.
 func GroupByTargets(kernels []*occupancy.Kernel) []Module {
-	// A report that names no architecture may be the only true one for any of them.
-	type identity struct {
-		symbol   string
-		archless bool
-	}
-	// Each kernel is looked up once, since a large log's map no longer fits the processor's cache.
-	numbers, numberOf := make(map[identity]int, len(kernels)), make([]int, len(kernels))
-	var targets [][]devices.Target
-	for i, k := range kernels {
-		id := identity{k.Symbol, k.Target.CC == 0}
-		n, seen := numbers[id]
-		if !seen {
-			n = len(targets)
-			numbers[id], targets = n, append(targets, nil)
-		}
-		if numberOf[i] = n; !slices.Contains(targets[n], k.Target) {
-			targets[n] = append(targets[n], k.Target)
-		}
-	}
+	targetsOf, functionOf := numberFunctions(kernels)
+
 	var modules []Module
-	byTargets, moduleOf := map[string]int{}, make([]int, len(targets))
-	for n, built := range targets {
-		if slices.SortFunc(built, devices.Target.Compare); n > 0 && slices.Equal(built, targets[n-1]) {
-			moduleOf[n] = moduleOf[n-1]
+	byTargets := map[string]int{}
+	moduleOf := make([]int, len(targetsOf))
+	for function, targets := range targetsOf {
+		// Neighbours mostly have the same targets, which saves making the key.
+		if function > 0 && slices.Equal(targets, targetsOf[function-1]) {
+			moduleOf[function] = moduleOf[function-1]
 			continue
 		}
-		key := fmt.Sprint(built)
+		key := fmt.Sprint(targets)
 		if _, seen := byTargets[key]; !seen {
 			byTargets[key] = len(modules)
-			modules = append(modules, ModuleFor(built))
+			modules = append(modules, ModuleFor(targets))
 		}
-		moduleOf[n] = byTargets[key]
+		moduleOf[function] = byTargets[key]
 	}
 	for i, k := range kernels {
-		image := &modules[moduleOf[numberOf[i]]].Images[slices.Index(targets[numberOf[i]], k.Target)]
-		image.Kernels, image.Toolkit = append(image.Kernels, k), k.Toolkit
+		function := functionOf[i]
+		module := &modules[moduleOf[function]]
+		image := &module.Images[slices.Index(targetsOf[function], k.Target)]
+		image.Kernels = append(image.Kernels, k)
+		image.Toolkit = k.Toolkit
 	}
 	return modules
+}
+
+// numberFunctions numbers the __global__ functions that the kernels were compiled from. It returns the sorted
+// targets of each function, and the function of each kernel.
+//
+// It looks each kernel up only once, because the map of a large log does not fit the processor's cache.
+func numberFunctions(kernels []*occupancy.Kernel) (targetsOf [][]devices.Target, functionOf []int) {
+	// A kernel with no architecture is kept apart from those of its symbol that have one. It may be for any
+	// GPU, so it must not lose to their images when a device chooses.
+	type identity struct {
+		symbol  string
+		hasArch bool
+	}
+	numbers := make(map[identity]int, len(kernels))
+	functionOf = make([]int, len(kernels))
+	for i, k := range kernels {
+		id := identity{symbol: k.Symbol, hasArch: k.Target.CC != 0}
+		function, seen := numbers[id]
+		if !seen {
+			function = len(targetsOf)
+			numbers[id] = function
+			targetsOf = append(targetsOf, nil)
+		}
+		functionOf[i] = function
+		if !slices.Contains(targetsOf[function], k.Target) {
+			targetsOf[function] = append(targetsOf[function], k.Target)
+		}
+	}
+	for _, targets := range targetsOf {
+		slices.SortFunc(targets, devices.Target.Compare)
+	}
+	return targetsOf, functionOf
 }
 
 // ModuleFor returns a module with an empty image for each target.
