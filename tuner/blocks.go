@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -12,43 +14,63 @@ import (
 type axisSets [3][]int64
 
 var (
+	// everyValue is 1 to 1,024.
 	everyValue = func() (values []int64) {
 		for n := range int64(devices.MaxThreadsPerBlock) {
 			values = append(values, n+1)
 		}
 		return values
 	}()
-	// usualValues are the sizes worth ranking on an axis that the rule leaves open.
-	usualValues = []int64{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024}
+	onlyOne = everyValue[:1]
+
+	// powersOfTwo are the sizes worth ranking on each of several open axes.
+	powersOfTwo = []int64{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024}
 	// usualSizes are more closely spaced, for a block with one open axis.
-	usualSizes = []int64{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512, 640, 768, 896, 1024}
+	usualSizes = []int64{
+		1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 96, 128, 160, 192, 256, 320, 384, 448, 512, 640, 768, 896, 1024,
+	}
 )
 
-// allowedAxes returns the values that all of the rules allow. Open axes within rank take any value,
-// unless a kernel ignores them: then more threads would only repeat each other.
-func allowedAxes(rules []*rule, rank int, ignored [3]bool) axisSets {
+// allowedAxes returns the values that all of a group's rules allow. rank counts the axes that the block
+// may use. An axis that no rule limits takes any value, unless a kernel ignores it: then more threads
+// would only repeat each other's work.
+func allowedAxes(group plan.Group, rank int, ignored [3]bool) axisSets {
 	var sets axisSets
 	for axis := range sets {
-		given := false
-		for _, r := range rules {
-			values := r.axes[axis]
-			// A follower may take its rank from the rule that it follows.
-			if values == nil && axis >= r.rank && (r.rank > 0 && r.leader == nil || axis >= rank) {
-				values = everyValue[:1]
+		limited := false
+		for _, b := range group {
+			values := valuesAllowedBy(b.Rule, axis, rank)
+			if values == nil {
+				continue
 			}
-			if values != nil && !given {
-				sets[axis], given = values, true
-			} else if values != nil {
-				sets[axis] = intersect(sets[axis], values)
+			if limited {
+				values = intersect(sets[axis], values)
 			}
+			sets[axis] = values
+			limited = true
 		}
-		if !given && ignored[axis] {
-			sets[axis] = everyValue[:1]
-		} else if !given {
-			sets[axis] = everyValue[:axisLimit[axis]]
+		if !limited && ignored[axis] {
+			sets[axis] = onlyOne
+		} else if !limited {
+			sets[axis] = everyValue[:config.AxisLimit[axis]]
 		}
 	}
 	return sets
+}
+
+// valuesAllowedBy returns the values that one rule allows on an axis, or nil if it allows all.
+func valuesAllowedBy(r *config.Rule, axis, groupRank int) []int64 {
+	if r.Axes[axis] != nil {
+		return r.Axes[axis]
+	}
+	rank := r.Rank
+	if rank == 0 || r.SameBlockAs != nil {
+		rank = groupRank
+	}
+	if axis >= rank {
+		return onlyOne
+	}
+	return nil
 }
 
 func intersect(a, b []int64) []int64 {
@@ -83,10 +105,10 @@ func (sets axisSets) all() iter.Seq[occupancy.Dim3] {
 // usual yields the blocks worth ranking: all of a short list, and otherwise those with round
 // sizes and whole warps. Only if none of these launches does the search try the rest.
 func (sets axisSets) usual() iter.Seq[occupancy.Dim3] {
-	return sets.shortlist(usualSizes, usualValues, usualValues)
+	return sets.shortlist(usualSizes, powersOfTwo, powersOfTwo)
 }
 
-// worthTiming is a closer net than usual, since a clock sees differences that the model does not.
+// worthTiming yields more blocks than usual, since a measurement shows differences that the model does not.
 func (sets axisSets) worthTiming() iter.Seq[occupancy.Dim3] {
 	oneAxis := slices.Clone(usualSizes)
 	for n := int64(devices.WarpSize); n <= devices.MaxThreadsPerBlock; n += devices.WarpSize {
@@ -94,10 +116,11 @@ func (sets axisSets) worthTiming() iter.Seq[occupancy.Dim3] {
 	}
 	slices.Sort(oneAxis)
 	twoAxes := []int64{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024}
-	return sets.shortlist(slices.Compact(oneAxis), twoAxes, usualValues)
+	return sets.shortlist(slices.Compact(oneAxis), twoAxes, powersOfTwo)
 }
 
-// shortlist keeps the given sizes on long axes: the first list if there is one such axis, and so on.
+// shortlist yields all blocks if there are few. Otherwise it thins out each axis that has many values:
+// to sizes[0] if there is one such axis, to sizes[1] if there are two, and to sizes[2] if there are three.
 func (sets axisSets) shortlist(sizes ...[]int64) iter.Seq[occupancy.Dim3] {
 	const shortList, shortAxis = 512, 16
 	if len(sets[0])*len(sets[1])*len(sets[2]) <= shortList {

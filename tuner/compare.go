@@ -38,44 +38,43 @@ func (r *Row) Fails() bool {
 
 // Compare is [Tune], with each kernel's picks side by side.
 func Compare(p *input.Program, targets []devices.Device, opts Options) (*Comparison, error) {
-	t, jobs, err := prepare(p, targets, opts)
+	t, err := prepare(p, targets, opts)
 	if err != nil {
 		return nil, err
 	}
 	t.wantCommon = true
-	outcomes, err := t.runAll(jobs)
+	result, err := t.run()
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Result: t.gather(outcomes)}
 	var failing, passing []Row
-	for i, j := range jobs {
-		for _, m := range j {
-			if row := t.rowOf(m.name, &outcomes[i]); row.Fails() {
+	for i, group := range t.groups {
+		for _, b := range group {
+			if row := t.rowOf(b.Name, &t.outcomes[i]); row.Fails() {
 				failing = append(failing, row)
 			} else {
 				passing = append(passing, row)
 			}
 		}
 	}
-	c.Rows = slices.Concat(failing, passing)
-	return c, nil
+	return &Comparison{Result: result, Rows: slices.Concat(failing, passing)}, nil
 }
 
 func (t *tuning) rowOf(name string, o *outcome) Row {
 	row := Row{Name: name, Cells: make([]Cell, len(t.all)), Common: o.common}
-	column := func(d *devices.Device) *Cell {
+	cellOf := func(d *devices.Device) *Cell {
 		return &row.Cells[slices.IndexFunc(t.all, func(l *input.Loaded) bool { return &l.Device == d })]
 	}
 	for i := range o.picks {
 		if p := &o.picks[i]; p.Name == name {
-			column(p.Device).Pick, row.Library = p, p.Library
+			cellOf(p.Device).Pick = p
+			row.Library = p.Library
 		}
 	}
 	// Rules that share a block also share their failures.
-	for _, failures := range [][]Failure{o.failures, t.result.Failures[:t.withoutCode]} {
+	for _, failures := range [][]Failure{o.failures, t.ofDevices.failures} {
 		for i := range failures {
-			if cell := column(failures[i].Device); cell.Pick == nil || failures[i].Name == name {
+			if cell := cellOf(failures[i].Device); cell.Pick == nil || failures[i].Name == name {
 				*cell = Cell{Failure: &failures[i]}
 			}
 		}

@@ -2,11 +2,11 @@ package tuner
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/analysis/cost"
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -26,67 +26,83 @@ type Estimate struct {
 	Shape  float64 `json:"shape"`
 }
 
-// estimate applies the model to the site's most demanding kernel.
-func (s *site) estimate(sh *shape, launch *occupancy.Launch, r occupancy.Result) cost.Terms {
+// estimate applies the model to the most demanding of the placement's kernels.
+func (at *placement) estimate(shape *config.Shape, launch *occupancy.Launch, r occupancy.Result) cost.Terms {
+	if at.model == nil {
+		at.prepareModel()
+	}
 	blocks := r.BlocksPerSM
-	if s.model == nil {
-		s.model = new(cost.Model)
-		k := s.mostDemanding()
-		s.model.Init(cost.Fitted(), s.device(), k, s.member.problem)
-		if k.Stage != occupancy.Final {
-			// Safety counts on the worst figures, and speed on likely ones.
-			const likelyRegisters = 32
-			s.likely = &occupancy.Kernel{Registers: occupancy.Exactly(max(k.Registers.Min, likelyRegisters)), StaticSmem: occupancy.Exactly(k.StaticSmem.Min)}
-		}
+	if at.likely != nil {
+		blocks = max(blocks, occupancy.Evaluate(at.Device(), at.likely, launch).BlocksPerSM)
 	}
-	if s.likely != nil {
-		blocks = max(blocks, occupancy.Evaluate(s.device(), s.likely, launch).BlocksPerSM)
-	}
-	return s.model.Estimate(cost.Launch{Launch: launch, Tile: &sh.tile, BlocksPerSM: blocks, Strides: s.member.grid != Cover})
+	return at.model.Estimate(cost.Launch{
+		Launch: launch, Tile: &shape.Tile, BlocksPerSM: blocks, Strides: at.Grid != config.Cover,
+	})
 }
 
-// mostDemanding returns the kernel with the most registers. A log may stand beside its binary, so a
-// twin whose PTX was read comes first.
-func (s *site) mostDemanding() *occupancy.Kernel {
-	most := s.kernels[0]
-	for _, k := range s.kernels[1:] {
-		if k.Symbol == most.Symbol && (k.Behavior == nil) != (most.Behavior == nil) {
-			if k.Behavior != nil {
-				most = k
-			}
-		} else if k.Registers.Max > most.Registers.Max {
+func (at *placement) prepareModel() {
+	k := at.mostDemanding()
+	at.model = new(cost.Model)
+	at.model.Init(cost.Fitted(), at.Device(), k, at.Problem)
+	if k.Stage != occupancy.Final {
+		// Whether a block launches is judged by the worst resource usage, and its speed by a likely one.
+		const likelyRegisters = 32
+		at.likely = &occupancy.Kernel{
+			Registers:  occupancy.Exactly(max(k.Registers.Min, likelyRegisters)),
+			StaticSmem: occupancy.Exactly(k.StaticSmem.Min),
+		}
+	}
+}
+
+// mostDemanding returns the kernel with the most registers. A log may be given beside its binary, so of
+// two kernels with the same symbol, one whose PTX was read comes first.
+func (at *placement) mostDemanding() *occupancy.Kernel {
+	most := at.Kernels[0]
+	for _, k := range at.Kernels[1:] {
+		onlyOneHasPTX := (k.Behavior == nil) != (most.Behavior == nil)
+		isPreferred := k.Registers.Max > most.Registers.Max
+		if k.Symbol == most.Symbol && onlyOneHasPTX {
+			isPreferred = k.Behavior != nil
+		}
+		if isPreferred {
 			most = k
 		}
 	}
 	return most
 }
 
-// score ranks a launch: the logarithm of its estimated time, so that sums over devices weigh each alike.
-func score(at *site, sh *shape, launch *occupancy.Launch, r occupancy.Result) float64 {
-	terms := at.estimate(sh, launch, r)
+// modelScore is the logarithm of a launch's estimated time, so that a sum over devices weighs each alike.
+func (at *placement) modelScore(shape *config.Shape, launch *occupancy.Launch, r occupancy.Result) float64 {
+	terms := at.estimate(shape, launch, r)
 	return math.Log(terms.Total())
 }
 
-func (s *search) termsOf(c candidate, at *site) cost.Terms {
-	sh := s.shapeAt(c, at)
-	launch, result := at.launchOf(sh)
-	return at.estimate(sh, &launch, result)
+func (at *placement) termsOf(c *allowed) cost.Terms {
+	shape := c.shapeAt(at)
+	launch, result := at.Launch(shape)
+	return at.estimate(shape, &launch, result)
 }
 
-// explain returns the estimates of the pick and its runners-up.
-func (s *search) explain(at *site, ranking []ranked) []Estimate {
+func compareScores(a, b ranked) int { return cmp.Compare(a.score, b.score) }
+
+// estimates returns the model's account of the pick and its runners-up.
+func (at *placement) estimates(ranking []ranked) []Estimate {
 	const shown = 5
-	sorted := slices.SortedStableFunc(slices.Values(ranking), func(a, b ranked) int { return cmp.Compare(a.score, b.score) })
+	sorted := slices.SortedStableFunc(slices.Values(ranking), compareScores)
 	var all []Estimate
 	for _, r := range sorted[:min(len(sorted), shown)] {
-		t := s.termsOf(r.candidate, at)
-		all = append(all, Estimate{r.candidate[0].block, t.Total(), t.Start, t.Compute, t.Cache, t.Memory, t.Latency, t.Refill, t.Shape})
+		t := at.termsOf(r.allowed)
+		all = append(all, Estimate{
+			Block: r.block(), Total: t.Total(),
+			Start: t.Start, Compute: t.Compute, Cache: t.Cache, Memory: t.Memory, Latency: t.Latency,
+			Refill: t.Refill, Shape: t.Shape,
+		})
 	}
 	return all
 }
 
-// bottleneck words a pick by the resource that takes longest.
-func bottleneck(t cost.Terms, candidates int) string {
+// bottleneck names the resource that takes longest.
+func bottleneck(t cost.Terms) string {
 	times := []float64{t.Start, t.Compute, t.Cache, t.Memory, t.Latency}
 	names := []string{"block starts", "compute", "cache", "memory", "latency"}
 	longest := 0
@@ -95,5 +111,5 @@ func bottleneck(t cost.Terms, candidates int) string {
 			longest = i
 		}
 	}
-	return fmt.Sprintf("best of %d; bound by %s", candidates, names[longest])
+	return names[longest]
 }

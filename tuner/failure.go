@@ -1,119 +1,154 @@
 package tuner
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// explainFailure says why no block serves the sites of one device.
-func (s *search) explainFailure(sites []*site) (Failure, error) {
-	f := Failure{Device: sites[0].device(), Name: sites[0].member.name}
+// explainFailure says why no block serves the placements of one device.
+func (s *search) explainFailure(placements []*placement) (Failure, error) {
+	f := Failure{Device: placements[0].Device(), Name: placements[0].Name}
 	candidates, err := s.everyCandidate()
 	if err != nil {
 		return f, err
 	}
-	if len(candidates) == 0 {
-		smallest, exists := s.axes.smallest()
-		switch {
-		case !exists:
-			f.Reason = fmt.Sprintf("the rules %s must share a block, and no block meets them all", words.And(s.job.names()))
-			f.Fixes = []string{"give the block, or a problem of the same rank, in one of them only"}
-			return f, nil
-		case s.objection.expr != nil && s.objection.key != "require":
-			return f, s.objector.source.Get(s.objection.key).Errorf("%q gives no usable size for any block that the rule allows", s.objection.expr)
-		case s.objection.expr != nil:
-			f.Name, f.Reason = s.objector.name, fmt.Sprintf("no block that the rule allows meets %s", s.objection)
-			f.Fixes = []string{"loosen the rule's block or its conditions"}
-			for axis, name := range axisNames {
-				if s.ignored[axis] && s.objector.axes[axis] == nil && s.objection.expr.Uses("block_"+name) {
-					f.Reason += fmt.Sprintf("; block_%s is 1, because a kernel ignores threadIdx.%[1]s", name)
-				}
-			}
-			return f, nil
-		}
-		// Even the least block is beyond every GPU, and the model words that best.
-		candidates = []candidate{slices.Repeat([]shape{{block: smallest, tile: smallest}}, len(s.job))}
+	if len(candidates) > 0 {
+		return s.explainMiss(candidates, placements), nil
 	}
 
-	at, nearest := s.nearestMiss(candidates, sites)
-	if nearest == nil {
-		f.Reason, f.Fixes = "bench found the kernel wrong at every block that the rule allows and that launches", []string{"allow a block at which it is correct"}
+	smallest, exists := s.axes.smallest()
+	switch o := s.objection; {
+	case !exists:
+		f.Reason = fmt.Sprintf("the rules %s must share a block, and no block meets them all",
+			words.And(s.group.Names()))
+		f.Fixes = []string{"give the block, or a problem of the same rank, in one of them only"}
 		return f, nil
+	case o.IsCondition():
+		f.Name = o.Rule.Name
+		f.Diagnosis = s.explainCondition(o)
+		return f, nil
+	case o.Exists():
+		return f, o.Rule.Errorf(o.Key, "%q gives no usable size for any block that the rule allows", o.Expr)
 	}
-	launch, _ := at.launchOf(nearest)
-	finding := at.loaded.CheckSymbols(at.member.symbols, launch)
-	f.Name, f.Kernel, f.Launch, f.Diagnosis = at.member.name, finding.Kernel, launch, finding.Diagnosis
+	// Even the least block is beyond every GPU, which package occupancy explains best.
+	shapes := slices.Repeat([]config.Shape{{Block: smallest, Tile: smallest}}, len(s.group))
+	return s.explainMiss([]allowed{{shapes: shapes}}, placements), nil
+}
+
+// explainCondition says that no block meets one of a rule's conditions.
+func (s *search) explainCondition(o config.Objection) occupancy.Diagnosis {
+	reason := fmt.Sprintf("no block that the rule allows meets %s", o)
+	for axis, name := range config.AxisNames {
+		if s.ignored[axis] && o.Rule.Axes[axis] == nil && o.Expr.Uses("block_"+name) {
+			reason += fmt.Sprintf("; block_%s is 1, because a kernel ignores threadIdx.%[1]s", name)
+		}
+	}
+	return occupancy.Diagnosis{Reason: reason, Fixes: []string{"loosen the rule's block or its conditions"}}
+}
+
+// explainMiss says why none of the candidates can be picked, though the rules allow them.
+func (s *search) explainMiss(candidates []allowed, placements []*placement) Failure {
+	var nearest miss
+	for i := range candidates {
+		m := firstMiss(&candidates[i], placements)
+		if m.at == nil {
+			return s.explainRejection(&candidates[i], placements) // It launches, so bench's findings ruled it out.
+		}
+		if nearest.at == nil || m.isNearerThan(nearest) {
+			nearest = m
+		}
+	}
+
+	at := nearest.at
+	launch, _ := at.Launch(nearest.shape)
+	finding := at.Loaded.CheckSymbols(at.Symbols, launch)
+	f := Failure{
+		Device: placements[0].Device(), Name: at.Name,
+		Kernel: finding.Kernel, Launch: launch, Diagnosis: finding.Diagnosis,
+	}
 	if finding.Verdict == occupancy.Unknown {
 		f.Reason = "the launch may fail: " + f.Reason
 	}
 	if len(candidates) > 1 {
-		f.Reason = fmt.Sprintf("none of the %s that the rule allows launches; at %s, %s", words.Count(len(candidates), "block"), nearest.block, f.Reason)
+		f.Reason = fmt.Sprintf("none of the %s that the rule allows launches; at %s, %s",
+			words.Count(len(candidates), "block"), launch.Block, f.Reason)
 	}
-	if finding.Cause == occupancy.TooMuchSmem && !at.member.smemOptIn {
+	if finding.Cause == occupancy.TooMuchSmem && !at.SmemOptIn {
 		launch.SmemOptIn = true
-		if at.worst(&launch).Verdict == occupancy.OK {
+		if at.Evaluate(&launch).Verdict == occupancy.OK {
 			f.Fixes = append([]string{"set smem_opt_in = true in the rule"}, f.Fixes...)
 		}
 	}
-	return f, nil
+	return f
 }
 
-// nearestMiss returns the failing shape that passes most of CUDA's tests, and among those the smallest.
-func (s *search) nearestMiss(candidates []candidate, sites []*site) (*site, *shape) {
-	var (
-		where   *site
-		nearest *shape
-		cause   occupancy.Cause
-	)
-	for _, c := range candidates {
-		for _, at := range sites {
-			sh := s.shapeAt(c, at)
-			_, r := at.launchOf(sh)
-			if r.Verdict == occupancy.OK {
-				continue
-			}
-			if nearest == nil || cmp.Or(cmp.Compare(cause, r.Cause), cmp.Compare(sh.block.Size(), nearest.block.Size())) < 0 {
-				where, nearest, cause = at, sh, r.Cause
-			}
+// explainRejection blames the first placement whose rejections rule the candidate out.
+func (s *search) explainRejection(c *allowed, placements []*placement) Failure {
+	f := Failure{Device: placements[0].Device(), Name: placements[0].Name}
+	for _, at := range placements {
+		if at.rejections != nil && !at.rejections.leave(c.candidate(), s.blockIsGiven) {
+			f.Name = at.Name
+			f.Diagnosis = at.rejections.diagnosis()
 			break
 		}
 	}
-	return where, nearest
+	return f
+}
+
+// A miss is a shape that does not launch at a placement.
+type miss struct {
+	at    *placement
+	shape *config.Shape
+	cause occupancy.Cause
+}
+
+// firstMiss returns the zero miss if the candidate launches everywhere.
+func firstMiss(c *allowed, placements []*placement) miss {
+	for _, at := range placements {
+		if _, r := at.Launch(c.shapeAt(at)); r.Verdict != occupancy.OK {
+			return miss{at: at, shape: c.shapeAt(at), cause: r.Cause}
+		}
+	}
+	return miss{}
+}
+
+// isNearerThan prefers the launch that passes more of CUDA's tests, and then the smaller block.
+func (m miss) isNearerThan(other miss) bool {
+	if m.cause != other.cause {
+		return m.cause > other.cause
+	}
+	return m.shape.Block.Size() < other.shape.Block.Size()
 }
 
 // cannotShare is the failure of devices that each have a block, but none in common.
-func cannotShare(sites []*site) Failure {
+func cannotShare(placements []*placement) Failure {
 	var names words.Set
-	for _, at := range sites {
-		names.Add(at.device().String())
+	for _, at := range placements {
+		names.Add(at.Device().String())
 	}
-	f := Failure{Device: sites[0].device(), Name: sites[0].member.name}
-	f.Reason = fmt.Sprintf("%s share an architecture or load the same code, so they need one block, and none launches on all of them", words.And(names))
-	f.Fixes = []string{"build a cubin for each architecture from its own compute_ target, or tune for the devices separately"}
-	return f
+	return Failure{Device: placements[0].Device(), Name: placements[0].Name, Diagnosis: occupancy.Diagnosis{
+		Reason: words.And(names) +
+			" share an architecture or load the same code, so they need one block, and none launches on all of them",
+		Fixes: []string{
+			"build a cubin for each architecture from its own compute_ target, or tune for the devices separately",
+		},
+	}}
 }
 
 // noCode is the failure of a rule whose kernels a device does not load.
-func noCode(at *site) Failure {
-	f := Failure{Device: at.device(), Name: at.member.name}
-	f.Diagnosis = at.loaded.CheckSymbols(at.member.symbols, occupancy.Launch{}).Diagnosis
-	if at.missing != nil {
-		f.Diagnosis = occupancy.Diagnosis{Error: at.missing.Error, Reason: at.missing.Reason, Fixes: at.missing.Fixes}
+func noCode(at *placement) Failure {
+	f := Failure{Device: at.Device(), Name: at.Name}
+	if at.Missing != nil {
+		f.Diagnosis = occupancy.Diagnosis{Error: at.Missing.Error, Reason: at.Missing.Reason, Fixes: at.Missing.Fixes}
+	} else {
+		f.Diagnosis = at.Loaded.CheckSymbols(at.Symbols, occupancy.Launch{}).Diagnosis
 	}
 	return f
-}
-
-func (j job) names() []string {
-	names := make([]string, len(j))
-	for i, m := range j {
-		names[i] = m.name
-	}
-	return names
 }
 
 // Headline says in one line what fails where.

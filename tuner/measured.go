@@ -1,7 +1,6 @@
 package tuner
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -9,85 +8,101 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/words"
-	"github.com/launchfit/launchfit/internal/reading/code"
+	"github.com/launchfit/launchfit/internal/project/measurements"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-func shortHash(parts ...any) string {
-	text, _ := json.Marshal(parts) // They are plain values.
-	return code.Hash(text)
-}
-
-// subject returns a measurement with no timings, which says what they would be of at the site.
-func (s *site) subject() Measurement {
-	r, d := s.member.rule, s.device()
-	var hashes, figures []string
-	for _, k := range s.kernels {
-		hashes, figures = append(hashes, k.CodeHash), append(figures, fmt.Sprintf("%s registers, %s bytes", k.Registers, k.StaticSmem))
+// subject returns a measurement with no timings, which says what they would be of.
+func (at *placement) subject() Measurement {
+	var hashes, usages []string
+	for _, k := range at.Kernels {
+		hashes = append(hashes, k.CodeHash)
+		usages = append(usages, fmt.Sprintf("%s registers, %s bytes", k.Registers, k.StaticSmem))
 	}
 	slices.Sort(hashes)
-	slices.Sort(figures)
-	m := Measurement{Rule: r.name, GPU: d.Name, Arch: d.CC, SMs: d.VisibleSMs(), Figures: strings.Join(slices.Compact(figures), "; "), Problem: r.problem}
-	if hashes[0] != "" {
-		m.Code = shortHash(hashes)
+	slices.Sort(usages)
+	d := at.Device()
+	m := Measurement{
+		Rule: at.Name, GPU: d.Name, Arch: d.CC, SMs: d.VisibleSMs(),
+		Figures: strings.Join(slices.Compact(usages), "; "), Problem: at.Problem, Setup: at.SetupHash(),
 	}
-	m.Setup = setupHash(r)
+	// A kernel from a log has an empty hash, which sorts first.
+	if hashes[0] != "" {
+		m.Code = measurements.Hash(hashes)
+	}
 	return m
 }
 
 // isOf reports whether a measurement was taken on such a device. A bare architecture is any of its GPUs.
 func (m *Measurement) isOf(d *devices.Device) bool {
-	if m.Arch != d.CC || d.SMs > 0 && m.SMs != d.SMs && m.SMs != d.DefaultSMs {
+	smsFit := d.SMs == 0 || m.SMs == d.SMs || m.SMs == d.DefaultSMs
+	if m.Arch != d.CC || !smsFit {
 		return false
 	}
 	id, _, _ := strings.Cut(d.ID, "@")
 	if m.GPU == d.Name || id == d.CC.String() {
 		return true
 	}
-	// A Jetson's driver does not tell the modules of a family apart.
 	measured, err := devices.Lookup(m.GPU)
-	return err == nil && (measured.ID == id || d.Tegra() && !strings.HasPrefix(m.GPU, "Jetson"))
+	// A Jetson's driver gives one name for all the modules of a family.
+	namesOnlyFamily := d.Tegra() && !strings.HasPrefix(m.GPU, "Jetson")
+	return err == nil && (measured.ID == id || namesOnlyFamily)
 }
 
-// attach gives a site the measurement that holds for it, and the blocks that were found wrong on
-// its architecture. It returns a warning about any that cannot be used.
-func (s *site) attach(all []*Measurement) (warning string) {
-	if len(all) == 0 {
-		return ""
+// useMeasurements gives each placement the timings and the rejections that hold for it. It returns
+// warnings about the measurements that cannot be used.
+func useMeasurements(placements []placement, byRule map[string][]*Measurement) (warnings []string) {
+	stale := map[*Measurement]bool{}
+	for i := range placements {
+		if at := &placements[i]; len(byRule[at.Name]) > 0 {
+			warnings = append(warnings, at.useTimings(byRule[at.Name], stale))
+		}
 	}
-	current, d := s.subject(), s.device()
+	for i := range placements {
+		if at := &placements[i]; len(byRule[at.Name]) > 0 {
+			at.rejections = at.findRejections(byRule[at.Name], stale)
+		}
+	}
+	return warnings
+}
+
+// useTimings chooses the measurement that holds for the device, and adds those of its architecture that
+// are out of date to stale. If none can be used, it returns a warning that says why.
+func (at *placement) useTimings(ofRule []*Measurement, stale map[*Measurement]bool) (warning string) {
+	current := at.subject()
+	d := at.Device()
 	var reasons words.Set
-	for _, m := range all {
+	for _, m := range ofRule {
 		if m.Arch != d.CC {
 			continue
 		}
-		stale := m.StaleFor(&current)
-		for _, t := range m.Timings {
-			if t.Rejected != "" && stale == "" {
-				s.rejected = append(s.rejected, t.Block)
-			}
+		whyStale := m.StaleFor(&current)
+		if whyStale != "" {
+			stale[m] = true
 		}
 		switch {
 		case !m.isOf(d):
 			reasons.Add(fmt.Sprintf("it is from %s with %s", m.GPU, words.Count(m.SMs, "SM")))
-		case stale != "":
-			reasons.Add("it is stale: " + stale)
+		case whyStale != "":
+			reasons.Add("it is stale: " + whyStale)
 		case m.Winner.IsZero():
 			reasons.Add("it has no winner")
-		case s.measured == nil || m.SMs == d.VisibleSMs():
-			s.measured, s.codeUnchecked = m, m.Code == "" || current.Code == ""
+		case at.measured == nil || m.SMs == d.VisibleSMs():
+			at.measured = m
+			at.codeUnchecked = m.Code == "" || current.Code == ""
 		}
 	}
-	if s.measured != nil || len(reasons) == 0 {
+	if at.measured != nil || len(reasons) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("the measurement of %s is ignored for %s, because %s; run launchfit bench again", s.member.name, d, words.And(reasons))
+	return fmt.Sprintf("the measurement of %s is ignored for %s, because %s; run launchfit bench again",
+		at.Name, d, words.And(reasons))
 }
 
-// timedBlocks returns the blocks that were timed at any of the sites and that the axes allow.
-func (s *search) timedBlocks(sites []*site) []occupancy.Dim3 {
+// timedBlocks returns the blocks that were timed at any of the placements and that the axes allow.
+func (s *search) timedBlocks(placements []*placement) []occupancy.Dim3 {
 	var blocks []occupancy.Dim3
-	for _, at := range sites {
+	for _, at := range placements {
 		if at.measured == nil {
 			continue
 		}
@@ -100,15 +115,16 @@ func (s *search) timedBlocks(sites []*site) []occupancy.Dim3 {
 	return blocks
 }
 
-// measuredScore is the logarithm of a block's time over the winner's, or false if it was not timed.
-func (m *Measurement) measuredScore(block occupancy.Dim3) (float64, bool) {
-	t := m.Timing(block)
+// score returns the logarithm of a candidate's time over the winner's.
+func (m *Measurement) score(c Candidate) (score float64, wasTimed bool) {
+	t := m.TimingOf(c)
 	switch {
 	case t == nil || t.Samples == 0:
 		return 0, false
-	case block == m.Winner:
+	case c == m.Best():
 		return 0, true
 	}
-	// A block that seemed faster than the winner was so only within the noise.
-	return max(math.Log(t.Median/m.Timing(m.Winner).Median), 1e-6), true
+	// A candidate that seemed faster than the winner was so only within the noise.
+	const justBehind = 1e-6
+	return max(math.Log(t.Median/m.TimingOf(m.Best()).Median), justBehind), true
 }

@@ -1,24 +1,15 @@
 package tuner
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/basics/textfile"
-	"github.com/launchfit/launchfit/internal/basics/tomlfile"
+	"github.com/launchfit/launchfit/internal/project/measurements"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
 // MeasurementsName is the usual name of a file of measurements, beside the config.
 const MeasurementsName = "launchfit-measurements.toml"
 
-const measurementsVersion = 1
-
-// A Measurement is the timing of one rule's blocks on one GPU.
+// A Measurement is the timing of one rule's candidates on one GPU.
 type Measurement struct {
 	Rule string `toml:"rule" json:"rule"`
 
@@ -45,14 +36,14 @@ type Measurement struct {
 	Timings       []Timing `toml:"timings" json:"timings"`
 }
 
-// A Timing is what became of one block.
+// A Timing is what became of one candidate.
 type Timing struct {
 	Block   occupancy.Dim3 `toml:"block" json:"block"`
 	Variant Variant        `toml:"-" json:"variant,omitzero"`
 	// Rejected says why the block must not be used, such as output that differs. It is empty if it may.
 	Rejected string `toml:"rejected" json:"rejected,omitempty"`
 	Samples  int    `toml:"n" json:"samples"`
-	// Median is in microseconds, or in the unit of a command's figure. Low and High bound it with 95% confidence.
+	// Median is in microseconds, or in the unit that a command prints. Low and High bound it with 95% confidence.
 	Median float64 `toml:"median" json:"median"`
 	Low    float64 `toml:"low" json:"low"`
 	High   float64 `toml:"high" json:"high"`
@@ -80,112 +71,73 @@ func (m *Measurement) Timing(block occupancy.Dim3) *Timing {
 }
 
 // SamePlace reports whether both are of one rule on one kind of GPU.
+//
+// Deprecated: This is part of how files are merged. [ReadMeasurements] does that.
 func (m *Measurement) SamePlace(other *Measurement) bool {
-	return m.Rule == other.Rule && m.GPU == other.GPU && m.SMs == other.SMs
+	return m.subject().SameRuleAndGPU(other.subject())
 }
 
 // StaleFor says why the measurement does not hold for the subject that current describes, or "" if it does.
 func (m *Measurement) StaleFor(current *Measurement) string {
-	switch {
-	case m.Figures != current.Figures, m.Code != current.Code && m.Code != "" && current.Code != "":
-		return "the kernel's code has changed"
-	case m.Problem != current.Problem:
-		return "the problem has changed"
-	case m.Setup != current.Setup:
-		return "the rule or its arguments have changed"
-	}
-	return ""
+	return m.subject().StaleFor(current.subject())
 }
 
 // ReadMeasurements reads and merges files of measurements. Of two for the same code, rule and GPU,
 // a complete one wins, and then the later.
 func ReadMeasurements(paths ...string) ([]Measurement, error) {
+	entries, err := measurements.Read(paths...)
 	var all []Measurement
-	for _, path := range paths {
-		text, err := textfile.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		found, err := parseMeasurements(path, text)
-		if err != nil {
-			return nil, err
-		}
-		for _, m := range found {
-			i := slices.IndexFunc(all, func(old Measurement) bool { return old.SamePlace(&m) && old.StaleFor(&m) == "" })
-			if i < 0 {
-				all = append(all, m)
-			} else if m.Complete || !all[i].Complete {
-				all[i] = m
-			}
-		}
+	for i := range entries {
+		all = append(all, measurementOf(&entries[i]))
 	}
-	return all, nil
-}
-
-func parseMeasurements(path, text string) ([]Measurement, error) {
-	var file struct {
-		Version     int64
-		Measurement []Measurement
-	}
-	if err := tomlfile.Decode(path, text, measurementsVersion, &file); err != nil {
-		return nil, err
-	}
-	for i := range file.Measurement {
-		if err := file.Measurement[i].validate(); err != nil {
-			return nil, &textfile.Error{File: path, Err: fmt.Errorf("measurement %d: %w", i+1, err)}
-		}
-	}
-	return file.Measurement, nil
-}
-
-func (m *Measurement) validate() error {
-	if m.Rule == "" || m.Arch == 0 {
-		return errors.New("it lacks its rule or its arch")
-	}
-	isTime := func(x float64) bool { return x >= 0 && x <= 1e300 } // NaN is not.
-	seen := map[occupancy.Dim3]bool{}
-	for _, t := range m.Timings {
-		switch {
-		case slices.Min(t.Block[:]) < 1:
-			return fmt.Errorf("%v is no block", t.Block[:])
-		case seen[t.Block]:
-			return fmt.Errorf("the block %s is listed twice", t.Block)
-		case (t.Samples > 0) == (t.Rejected != ""):
-			return fmt.Errorf("the block %s must have either samples or a reason for its rejection", t.Block)
-		case t.Samples > 0 && (t.Median == 0 || !isTime(t.Median) || !isTime(t.Low) || !isTime(t.High)):
-			return fmt.Errorf("the block %s has the time %g, from %g to %g", t.Block, t.Median, t.Low, t.High)
-		}
-		seen[t.Block] = true
-	}
-	if t := m.Timing(m.Winner); !m.Winner.IsZero() && (t == nil || t.Rejected != "") {
-		return errors.New("its winner is not among the blocks that were timed")
-	}
-	return nil
+	return all, err
 }
 
 // FormatMeasurements returns the file that ReadMeasurements reads. It is sorted, so that files from
 // several machines merge well in version control.
 func FormatMeasurements(all []Measurement) []byte {
-	var b strings.Builder
-	fmt.Fprintf(&b, "# Written by `launchfit bench`. Times are in microseconds, unless a command printed them.\nversion = %d\n", measurementsVersion)
-	dim := func(d occupancy.Dim3) string { return fmt.Sprintf("[%d, %d, %d]", d[0], d[1], d[2]) }
-	q := tomlfile.Quote
-	for _, m := range slices.SortedStableFunc(slices.Values(all), func(a, b Measurement) int {
-		return cmp.Or(cmp.Compare(a.GPU, b.GPU), cmp.Compare(a.SMs, b.SMs), cmp.Compare(a.Rule, b.Rule))
-	}) {
-		fmt.Fprintf(&b, "\n[[measurement]]\nrule = %s\ngpu = %s\narch = %q\nsm_count = %d\ncode = %s\nfigures = %s\n", q(m.Rule), q(m.GPU), m.Arch, m.SMs, q(m.Code), q(m.Figures))
-		fmt.Fprintf(&b, "problem = %s\nsetup = %s\nmethod = %s\ncomplete = %t\nwinner = %s\ntimings = [\n", dim(m.Problem), q(m.Setup), q(m.Method), m.Complete, dim(m.Winner))
-		for _, t := range m.Timings {
-			fmt.Fprintf(&b, "  { block = %s", dim(t.Block))
-			if t.Rejected != "" {
-				fmt.Fprintf(&b, ", rejected = %s", q(t.Rejected))
-			}
-			if t.Samples > 0 {
-				fmt.Fprintf(&b, ", n = %d, median = %.5g, low = %.5g, high = %.5g", t.Samples, t.Median, t.Low, t.High)
-			}
-			b.WriteString(" },\n")
-		}
-		b.WriteString("]\n")
+	entries := make([]measurements.Entry, len(all))
+	for i := range all {
+		entries[i] = all[i].entry()
 	}
-	return []byte(b.String())
+	return measurements.Format(entries)
+}
+
+func (m *Measurement) subject() measurements.Subject {
+	return measurements.Subject{
+		Rule: m.Rule, GPU: m.GPU, Arch: m.Arch, SMs: m.SMs,
+		Code: m.Code, ResourceUsage: m.Figures, Problem: m.Problem, Setup: m.Setup,
+	}
+}
+
+// entry returns the measurement as the file holds it.
+func (m *Measurement) entry() measurements.Entry {
+	e := measurements.Entry{
+		Subject: m.subject(), Method: m.Method, Complete: m.Complete,
+		Winner: m.Winner, WinnerParams: m.WinnerVariant.Params.Values(), WinnerCode: m.WinnerVariant.Code,
+		Timings: make([]measurements.Timing, len(m.Timings)),
+	}
+	for i, t := range m.Timings {
+		e.Timings[i] = measurements.Timing{
+			Block: t.Block, Params: t.Variant.Params.Values(), Code: t.Variant.Code,
+			Rejected: t.Rejected, Samples: t.Samples, Median: t.Median, Low: t.Low, High: t.High,
+		}
+	}
+	return e
+}
+
+func measurementOf(e *measurements.Entry) Measurement {
+	m := Measurement{
+		Rule: e.Rule, GPU: e.GPU, Arch: e.Arch, SMs: e.SMs,
+		Code: e.Code, Figures: e.ResourceUsage, Problem: e.Problem, Setup: e.Setup,
+		Method: e.Method, Complete: e.Complete,
+		Winner: e.Winner, WinnerVariant: Variant{Params: NewParams(e.WinnerParams), Code: e.WinnerCode},
+	}
+	for _, t := range e.Timings {
+		m.Timings = append(m.Timings, Timing{
+			Block: t.Block, Variant: Variant{Params: NewParams(t.Params), Code: t.Code},
+			Rejected: t.Rejected, Samples: t.Samples, Median: t.Median, Low: t.Low, High: t.High,
+		})
+	}
+	return m
 }

@@ -2,8 +2,10 @@ package tuner_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,12 +132,66 @@ func TestTunePrefersAMeasuredWinnerUntilItIsStale(t *testing.T) {
 	}
 }
 
-func TestABlockThatWasWrongOnItsArchitectureIsNotPicked(t *testing.T) {
+func TestRejectionsLeaveOnlyVerifiedBlocks(t *testing.T) {
+	for name, elsewhere := range map[string]func(*tuner.Measurement){
+		"another GPU":          func(m *tuner.Measurement) { m.GPU, m.SMs = "Another GPU", 9 },
+		"another architecture": func(m *tuner.Measurement) { m.GPU, m.Arch, m.Code = "H100", 90, "other" },
+	} {
+		m := timedOnNano()
+		elsewhere(&m)
+		m.Timings = slices.Delete(m.Timings, 1, 2)
+		if pick := tuneMeasured(scaleKernel(), timedRule, m).Picks[0]; pick.Block != m.Winner || pick.Basis != tuner.FromRule {
+			t.Errorf("%s: %s by %s", name, pick.Block, pick.Basis)
+		}
+		m.Problem[0]++
+		if pick := tuneMeasured(scaleKernel(), timedRule, m).Picks[0]; pick.Block == m.Winner {
+			t.Errorf("%s: a stale measurement decided", name)
+		}
+	}
+}
+
+func TestWhatRejectionsLeaveOfARule(t *testing.T) {
+	allRejected := timedOnNano()
+	allRejected.Winner, allRejected.Timings = dim{}, allRejected.Timings[:1]
+	for _, c := range []struct {
+		m              tuner.Measurement
+		key, complaint string
+	}{
+		{allRejected, "", "wrong at 64 on Jetson Nano 4GB, so only a block that it verified will do, and it verified none"},
+		{allRejected, "block = [64]", "wrong at 64"},
+		{allRejected, "block = [128]", ""},
+		{timedOnNano(), "require = 'threads < 200'", "of those (256 and 992), none meets the rule"},
+		{timedOnNano(), "require = 'threads < 300'", ""},
+	} {
+		config := strings.Replace(timedRule, "\n", "\n"+c.key+"\n", 1)
+		c.m.Setup = testenv.Must(trialsFor(scaleKernel(), config))[0].Subject.Setup
+		r := tuneMeasured(scaleKernel(), config, c.m)
+		if fails := c.complaint != ""; len(r.Picks) == 0 != fails || fails && !strings.Contains(r.Failures[0].Reason, c.complaint) {
+			t.Errorf("%q: picks %+v, failures %+v", c.key, r.Picks, r.Failures)
+		}
+	}
+}
+
+func TestVariantsOfOneBlockAreKeptApart(t *testing.T) {
 	m := timedOnNano()
-	m.GPU, m.SMs = "Another GPU", 9
-	byModel := tuneMeasured(scaleKernel(), timedRule, m).Picks[0].Block
-	m.Winner, m.Timings = dim{}, []tuner.Timing{{Block: byModel, Rejected: "it differs"}}
-	if pick := tuneMeasured(scaleKernel(), timedRule, m).Picks[0]; pick.Block == byModel || pick.Basis == tuner.Measured {
-		t.Errorf("%s by %s", pick.Block, pick.Basis)
+	tiled := tuner.Variant{Params: tuner.NewParams(map[string]int64{"TILE": 16, "odd name": -1}), Code: "0123"}
+	m.Timings = append(m.Timings,
+		tuner.Timing{Block: dim{64, 1, 1}, Variant: tiled, Samples: 3, Median: 1e-4, Low: 1e-4, High: 1e-4},
+		tuner.Timing{Block: m.Winner, Variant: tuner.Variant{Code: "capped"}, Rejected: "it differs"})
+	if pick := tuneMeasured(scaleKernel(), timedRule, m).Picks[0]; pick.Block != m.Winner {
+		t.Errorf("the input's own code got %s", pick.Block)
+	}
+
+	m.Winner, m.WinnerVariant = dim{64, 1, 1}, tiled
+	read, err := tuner.ReadMeasurements(writeMeasurements(t, m))
+	if err != nil || !reflect.DeepEqual(read[0], m) || m.TimingOf(m.Best()).Samples != 3 || m.Timing(m.Winner).Rejected == "" {
+		t.Errorf("%+v, %v", read, err)
+	}
+	var decoded tuner.Measurement
+	if err := json.Unmarshal(testenv.Must(json.Marshal(m)), &decoded); err != nil || !reflect.DeepEqual(decoded, m) {
+		t.Errorf("%+v, %v", decoded, err)
+	}
+	if got := m.Best().String(); got != "64 (TILE=16 odd name=-1)" {
+		t.Error(got)
 	}
 }

@@ -5,6 +5,19 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
+// A GridKind says how a kernel's grid follows from its problem.
+type GridKind string
+
+// The kinds of grid.
+const (
+	// Cover has a block for every tile of the problem.
+	Cover GridKind = "cover"
+	// Stride has as many blocks as the GPU holds at once, and the kernel loops over the rest.
+	Stride GridKind = "stride"
+	// Cooperative is Stride for a cooperative launch.
+	Cooperative GridKind = "cooperative"
+)
+
 // A Basis says what a pick rests on.
 type Basis string
 

@@ -4,80 +4,106 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// A candidate is a block that every rule of a job allows, with each member's shape for it.
-type candidate []shape
-
-// A search finds the blocks of one job.
-type search struct {
-	job  job
-	axes axisSets
-	// ignored marks the axes that some kernel does not use.
-	ignored [3]bool
-	// usual and all are the two stages of candidates, each listed at most once.
-	usual, all []candidate
-	listedAll  bool
-	// objection is the last reason for which a rule turned a block down.
-	objection objection
-	objector  *rule
+// An allowed candidate meets every rule of a group.
+type allowed struct {
+	// shapes holds what each rule of the group derives from the block.
+	shapes  []config.Shape
+	variant Variant
 }
 
-func newSearch(j job, sites []site) (*search, error) {
-	rules, rank := make([]*rule, len(j)), 1
-	for i, m := range j {
-		rules[i], rank = m.rule, max(rank, m.rank)
-		for axis, values := range m.axes {
+func (a *allowed) block() occupancy.Dim3 { return a.shapes[0].Block }
+
+func (a *allowed) candidate() Candidate { return Candidate{Block: a.block(), Variant: a.variant} }
+
+func (a *allowed) shapeAt(at *placement) *config.Shape { return &a.shapes[at.index] }
+
+// A ranked candidate also launches on every device that it was ranked for.
+type ranked struct {
+	*allowed
+	// score is the sum, over the placements, of the logarithm of a time. Lower is better.
+	score float64
+	// measured is true if the score uses the measurement of every placement that has one.
+	measured bool
+}
+
+// A search finds the candidates of one group of rules.
+type search struct {
+	group plan.Group
+	axes  axisSets
+	// ignored marks the axes that some kernel does not use.
+	ignored [3]bool
+	// blockIsGiven is true if a rule or a kernel's attributes fix the block, so that nothing is chosen.
+	blockIsGiven bool
+
+	// usual holds the candidates that are tried first. all is listed only if none of those launches.
+	usual, all []allowed
+	listedAll  bool
+	// objection is the last reason for which a rule turned a block down.
+	objection config.Objection
+}
+
+func newSearch(group plan.Group, placements []placement) (*search, error) {
+	s := &search{group: group}
+	rank := 1
+	for _, b := range group {
+		s.blockIsGiven = s.blockIsGiven || b.Exact
+		rank = max(rank, b.Rank)
+		for axis, values := range b.Axes {
 			if values != nil {
 				rank = max(rank, axis+1)
 			}
 		}
 	}
-	var ignored [3]bool
-	for _, s := range sites {
-		for _, k := range s.kernels {
+	for i := range placements {
+		for _, k := range placements[i].Kernels {
 			if !k.RequiredBlock.IsZero() {
+				s.blockIsGiven = true
 				rank = max(rank, k.RequiredBlock.Rank())
 			}
 		}
-		for axis := range ignored {
-			ignored[axis] = ignored[axis] || s.ignoring(axis) != nil
+		for axis := range s.ignored {
+			s.ignored[axis] = s.ignored[axis] || placements[i].kernelIgnoring(axis) != nil
 		}
 	}
-	s := &search{job: j, axes: allowedAxes(rules, rank, ignored), ignored: ignored}
+	s.axes = allowedAxes(group, rank, s.ignored)
 	var err error
 	s.usual, err = s.list(s.axes.usual())
 	return s, err
 }
 
-// list returns the blocks that every rule's expressions allow.
-func (s *search) list(blocks iter.Seq[occupancy.Dim3]) ([]candidate, error) {
-	shapes := make([]shape, 0, 24*len(s.job))
-	var vars variables
-next:
+// list returns a candidate for each of the blocks that every rule's expressions allow.
+func (s *search) list(blocks iter.Seq[occupancy.Dim3]) ([]allowed, error) {
+	shapes := make([]config.Shape, 0, len(usualSizes)*len(s.group))
+	var vars config.Variables
+nextBlock:
 	for block := range blocks {
 		start := len(shapes)
-		for _, m := range s.job {
-			sh, refusal, err := m.shapeOf(block, &vars)
+		for i := range s.group {
+			shape, objection, err := s.group[i].ShapeOf(block, &vars)
 			if err != nil {
 				return nil, err
 			}
-			if refusal.expr != nil {
-				shapes, s.objection, s.objector = shapes[:start], refusal, m.rule
-				continue next
+			if objection.Exists() {
+				s.objection = objection
+				shapes = shapes[:start]
+				continue nextBlock
 			}
-			shapes = append(shapes, sh)
+			shapes = append(shapes, shape)
 		}
 	}
-	candidates := make([]candidate, 0, len(shapes)/len(s.job))
-	for c := range slices.Chunk(shapes, len(s.job)) {
-		candidates = append(candidates, c)
+	candidates := make([]allowed, 0, len(shapes)/len(s.group))
+	for ofOneBlock := range slices.Chunk(shapes, len(s.group)) {
+		candidates = append(candidates, allowed{shapes: ofOneBlock})
 	}
 	return candidates, nil
 }
 
-func (s *search) everyCandidate() ([]candidate, error) {
+func (s *search) everyCandidate() ([]allowed, error) {
 	var err error
 	if !s.listedAll {
 		s.all, err = s.list(s.axes.all())
@@ -86,28 +112,26 @@ func (s *search) everyCandidate() ([]candidate, error) {
 	return s.all, err
 }
 
-// A ranked candidate launches at every site of a group.
-type ranked struct {
-	candidate
-	score    float64 // Lower is better.
-	measured bool    // The score uses every site's measurement.
-}
-
-// rank returns the candidates that launch at all of the sites. The best is first, and the rest are in no order.
-func (s *search) rank(sites []*site) ([]ranked, error) {
-	found, err := s.rankMeasured(sites)
-	if err != nil {
-		return nil, err
+// rank returns the candidates that launch at all of the placements. The best is first, and the rest are
+// in no order. It takes the first stage that has any: the timed ones, the usual ones, and then all.
+func (s *search) rank(placements []*placement) ([]ranked, error) {
+	var found []ranked
+	if blocks := s.timedBlocks(placements); len(blocks) > 0 {
+		timed, err := s.list(slices.Values(blocks))
+		if err != nil {
+			return nil, err
+		}
+		found = s.score(timed, placements, byMeasurement)
 	}
 	if len(found) == 0 {
-		found = s.launchable(s.usual, sites, false)
+		found = s.score(s.usual, placements, byModel)
 	}
 	if len(found) == 0 {
 		all, err := s.everyCandidate()
 		if err != nil {
 			return nil, err
 		}
-		found = s.launchable(all, sites, false)
+		found = s.score(all, placements, byModel)
 	}
 	for i := range found {
 		if found[i].score < found[0].score {
@@ -117,47 +141,44 @@ func (s *search) rank(sites []*site) ([]ranked, error) {
 	return found, nil
 }
 
-func (s *search) rankMeasured(sites []*site) ([]ranked, error) {
-	blocks := s.timedBlocks(sites)
-	if len(blocks) == 0 {
-		return nil, nil
-	}
-	candidates, err := s.list(slices.Values(blocks))
-	return s.launchable(candidates, sites, true), err
-}
+// A scoring says where scores come from.
+type scoring int
 
-// launchable scores the candidates that launch at every site: by its measurement if it has one and
-// measured is set, and otherwise by the model.
-func (s *search) launchable(candidates []candidate, sites []*site, measured bool) []ranked {
+const (
+	byModel scoring = iota
+	// byMeasurement still uses the model for placements that have no measurement.
+	byMeasurement
+)
+
+// score returns, with their scores, the candidates that launch at every placement and that bench's
+// rejections leave.
+func (s *search) score(candidates []allowed, placements []*placement, how scoring) []ranked {
 	found := make([]ranked, 0, min(len(candidates), 128))
 	var launch occupancy.Launch
-next:
-	for _, c := range candidates {
+nextCandidate:
+	for i := range candidates {
+		c := &candidates[i]
 		total := 0.0
-		for _, at := range sites {
-			sh := s.shapeAt(c, at)
-			result := at.plan(sh, &launch)
-			if result.Verdict != occupancy.OK || slices.Contains(at.rejected, sh.block) {
-				continue next
+		for _, at := range placements {
+			shape := c.shapeAt(at)
+			result := at.LaunchInto(&launch, shape)
+			if result.Verdict != occupancy.OK {
+				continue nextCandidate
 			}
-			if !measured || at.measured == nil {
-				total += score(at, sh, &launch, result)
-			} else if timed, ok := at.measured.measuredScore(sh.block); ok {
-				total += timed
-			} else {
-				continue next
+			if at.rejections != nil && !at.rejections.leave(c.candidate(), s.blockIsGiven) {
+				continue nextCandidate
 			}
+			if how == byModel || at.measured == nil {
+				total += at.modelScore(shape, &launch, result)
+				continue
+			}
+			score, wasTimed := at.measured.score(c.candidate())
+			if !wasTimed {
+				continue nextCandidate
+			}
+			total += score
 		}
-		found = append(found, ranked{c, total, measured})
+		found = append(found, ranked{allowed: c, score: total, measured: how == byMeasurement})
 	}
 	return found
-}
-
-// shapeAt returns the shape that a candidate has for the site's member.
-func (s *search) shapeAt(c candidate, at *site) *shape {
-	i := 0
-	for &s.job[i] != at.member {
-		i++
-	}
-	return &c[i]
 }

@@ -99,16 +99,16 @@ func (r drawnRule) leastLaunch(block dim) occupancy.Launch {
 func TestPicksMeetTheirRuleAndLaunchAndNoneIsMissed(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d, r := rapid.SampledFrom(devices.Products()).Draw(t, "device"), drawRule(t)
-		twins := make([]occupancy.Kernel, rapid.IntRange(1, 2).Draw(t, "twins"))
-		for i := range twins {
-			twins[i] = kernel("k", d.CC, rapid.IntRange(8, d.MaxRegsPerThread).Draw(t, "registers"))
-			twins[i].StaticSmem = occupancy.Exactly(rapid.SampledFrom([]int{0, 1000, 40000}).Draw(t, "static"))
-			twins[i].LaunchBounds = rapid.SampledFrom([]int{0, 0, 200}).Draw(t, "bounds")
+		sameSymbol := make([]occupancy.Kernel, rapid.IntRange(1, 2).Draw(t, "sameSymbol"))
+		for i := range sameSymbol {
+			sameSymbol[i] = kernel("k", d.CC, rapid.IntRange(8, d.MaxRegsPerThread).Draw(t, "registers"))
+			sameSymbol[i].StaticSmem = occupancy.Exactly(rapid.SampledFrom([]int{0, 1000, 40000}).Draw(t, "static"))
+			sameSymbol[i].LaunchBounds = rapid.SampledFrom([]int{0, 0, 200}).Draw(t, "bounds")
 		}
 		launches := func(l occupancy.Launch) bool {
-			return !slices.ContainsFunc(twins, func(k occupancy.Kernel) bool { return occupancy.Evaluate(&d, &k, &l).Verdict != occupancy.OK })
+			return !slices.ContainsFunc(sameSymbol, func(k occupancy.Kernel) bool { return occupancy.Evaluate(&d, &k, &l).Verdict != occupancy.OK })
 		}
-		result, err := tune(twins, r.text, []devices.Device{d})
+		result, err := tune(sameSymbol, r.text, []devices.Device{d})
 		if err != nil || len(result.Picks)+len(result.Failures) != 1 {
 			t.Fatalf("%+v, %v", result, err)
 		}

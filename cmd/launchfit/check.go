@@ -8,7 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/internal/analysis/check"
+	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/project/config"
+	"github.com/launchfit/launchfit/internal/project/table"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
 )
@@ -16,24 +19,11 @@ import (
 type checkCommand struct {
 	*console
 	projectFlags
-	launchesPath, tablePath, builtForList string
-	listed                                []input.Launch
-	table                                 *tuner.Table
-	strict, quiet, exact                  bool
-}
+	options check.Options
 
-// A checkedDevice is one device's part of the report.
-type checkedDevice struct {
-	*input.Loaded
-	launches []*checkedLaunch
-}
-
-type checkedLaunch struct {
-	device *devices.Device
-	// name is the kernel as the list spells it, or the rule's name.
-	name   string
-	launch input.Launch
-	input.Finding
+	launchesPath, tablePath string
+	builtForList            string
+	strict, quiet           bool
 }
 
 func newCheckCommand(c *console) *cobra.Command {
@@ -56,10 +46,13 @@ command lines or settings.`,
 	k.addProjectFlags(cmd)
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&k.launchesPath, "launches", "", "a `FILE` of launches: a profiler's export, or CSV with the columns kernel and block_x")
-	flags.StringVar(&k.tablePath, "picks", "", "a launch_config.toml `FILE` whose picks to check, for the rules of the config")
-	flags.StringVar(&k.builtForList, "built-for", "", "an architecture `LIST` or a pasted command line, in place of an input")
-	flags.BoolVar(&k.exact, "exact", false, "check the config's exact blocks even with --launches")
+	flags.StringVar(&k.launchesPath, "launches", "",
+		"a `FILE` of launches: a profiler's export, or CSV with the columns kernel and block_x")
+	flags.StringVar(&k.tablePath, "picks", "",
+		"a launch_config.toml `FILE` whose picks to check, for the rules of the config")
+	flags.StringVar(&k.builtForList, "built-for", "",
+		"an architecture `LIST` or a pasted command line, in place of an input")
+	flags.BoolVar(&k.options.Exact, "exact", false, "check the config's exact blocks even with --launches")
 	flags.BoolVar(&k.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&k.quiet, "quiet", "q", false, "print only what fails or may fail")
 	return cmd
@@ -79,67 +72,75 @@ func (k *checkCommand) run(paths []string) error {
 	if err := k.readLaunches(); err != nil {
 		return err
 	}
-	if err := k.readProgram(p, paths); err != nil {
+	program, err := k.readProgram(p, paths)
+	if err != nil {
 		return explainListError(err, p.devices)
 	}
-	checked := make([]checkedDevice, len(p.devices))
-	for i, d := range p.devices {
-		if checked[i], err = k.checkDevice(p, d); err != nil {
+	matched, err := plan.New((*config.File)(p.config), program)
+	if err != nil {
+		return err
+	}
+	if k.options.Table != nil && len(p.devices) == 0 {
+		if p.devices, err = k.generic(k.console, k.options.Table.Archs, program); err != nil {
 			return err
 		}
 	}
-	if err := k.report(checked); err != nil {
+	if err := k.adopt(k.console, p, matched.Program); err != nil {
 		return err
 	}
-	return k.judge(p, checked)
+	report, err := check.Run(matched, p.devices, k.options)
+	if err != nil {
+		return err
+	}
+	if err := k.print(report); err != nil {
+		return err
+	}
+	switch outcome := report.Outcome(); {
+	case outcome.Passes(k.strict):
+		return nil
+	case outcome == check.Failing:
+		return failure("")
+	}
+	return failure("--strict: the result rests on unknowns or assumptions")
 }
 
 func (k *checkCommand) readLaunches() (err error) {
 	if k.launchesPath != "" {
-		if k.listed, err = input.ReadLaunches(k.launchesPath, k.stdin); err != nil {
+		if k.options.Listed, err = input.ReadLaunches(k.launchesPath, k.stdin); err != nil {
 			return err
 		}
 	}
 	if k.tablePath != "" {
-		k.table, err = tuner.ReadTable(k.tablePath)
+		k.options.Table, err = table.Read(k.tablePath)
 	}
 	return err
 }
 
-func (k *checkCommand) readProgram(p *project, paths []string) error {
-	var (
-		program *input.Program
-		err     error
-	)
+// readProgram also drops the project's rules where there are no kernels to match them to.
+func (k *checkCommand) readProgram(p *project, paths []string) (program *input.Program, err error) {
+	hasList := k.options.Listed != nil
 	switch {
 	case k.builtForList != "":
 		program, err = input.BuiltFor(k.builtForList, p.cuda)
-	case len(paths) == 0 && k.listed != nil:
-		program, err = input.FromProfile(k.listed)
+	case len(paths) == 0 && hasList:
+		program, err = input.FromProfile(k.options.Listed)
 		p.config = &tuner.Config{}
 	case len(paths) == 0:
 		err = errors.New("no input was given; pass a build log or a binary, or give --built-for")
 	default:
 		opts := p.readOptions(k.console)
-		opts.AllowLists, opts.ImagesOnly = k.listed == nil, k.listed == nil && !p.config.HasRules()
+		opts.AllowLists = !hasList
+		opts.ImagesOnly = !hasList && !p.config.HasRules()
 		program, err = input.Read(paths, opts)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if p.config.HasRules() && len(program.Kernels()) == 0 {
 		k.warn("the input lists no kernels, so the config's rules are not checked")
 		p.config = &tuner.Config{}
 	}
-	if program, err = p.config.Apply(program); err != nil {
-		return err
-	}
-	if k.table != nil && len(p.devices) == 0 {
-		if p.devices, err = k.generic(k.console, k.table.Archs, program); err != nil {
-			return err
-		}
-	}
-	return k.adopt(k.console, p, program)
+	return program, nil
 }
 
 // explainListError adds what the list should have said, since a wrong number is often a guess at that.
@@ -150,44 +151,4 @@ func explainListError(err error, targets []devices.Device) error {
 		}
 	}
 	return err
-}
-
-func (k *checkCommand) checkDevice(p *project, d devices.Device) (c checkedDevice, err error) {
-	c.Loaded = p.program.On(d)
-	add := func(name string, launch input.Launch) {
-		c.launches = append(c.launches, &checkedLaunch{&c.Device, name, launch, c.Check(launch)})
-	}
-	for _, launch := range k.listed {
-		add(launch.Kernel, launch)
-	}
-	var ruled []tuner.RuleLaunch
-	if k.table != nil {
-		ruled, err = k.table.Launches(p.config, &c.Device)
-	} else if k.listed == nil || k.exact {
-		ruled, err = p.config.ExactLaunches(p.program, c.Loaded)
-	}
-	for _, r := range ruled {
-		add(r.Rule, r.Launch)
-	}
-	return c, err
-}
-
-func (k *checkCommand) judge(p *project, checked []checkedDevice) error {
-	doubt := len(p.program.Warnings()) > 0
-	for _, c := range checked {
-		if c.Missing > 0 {
-			return failure("")
-		}
-		doubt = doubt || c.Verdict == devices.LoadUnknown || len(c.Assumptions) > 0
-		for _, l := range c.launches {
-			if l.Verdict == occupancy.Fails {
-				return failure("")
-			}
-			doubt = doubt || l.Verdict == occupancy.Unknown || len(l.Assumptions) > 0
-		}
-	}
-	if doubt && k.strict {
-		return failure("--strict: the result rests on unknowns or assumptions")
-	}
-	return nil
 }

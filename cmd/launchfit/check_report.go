@@ -1,11 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/check"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/output/termtable"
@@ -15,11 +14,8 @@ import (
 // mostDiagnostics keeps a long list of failures from burying the table. JSON has them all.
 const mostDiagnostics = 20
 
-func (k *checkCommand) report(checked []checkedDevice) error {
-	var launches []*checkedLaunch
-	for _, c := range checked {
-		launches = append(launches, c.launches...)
-	}
+func (k *checkCommand) print(r *check.Report) error {
+	checked, launches := r.Devices, r.Launches()
 	if k.json {
 		if err := k.printJSON(list("images", checked, newImageJSON), list("launches", launches, newLaunchJSON)); err != nil {
 			return err
@@ -32,7 +28,7 @@ func (k *checkCommand) report(checked []checkedDevice) error {
 	}
 	for i, c := range checked {
 		if !k.json && !k.quiet {
-			k.printDevice(c, i > 0 && len(c.launches) > 0)
+			k.printDevice(c, i > 0 && len(c.Launches) > 0)
 		}
 	}
 	for _, c := range checked {
@@ -46,17 +42,13 @@ func (k *checkCommand) report(checked []checkedDevice) error {
 	return nil
 }
 
-func worstFirst(launches []*checkedLaunch) []*checkedLaunch {
-	return slices.SortedStableFunc(slices.Values(launches), func(a, b *checkedLaunch) int { return cmp.Compare(b.Verdict, a.Verdict) })
-}
-
-func (k *checkCommand) printDiagnostics(checked []checkedDevice) {
-	var troubled []*checkedLaunch
+func (k *checkCommand) printDiagnostics(checked []check.Device) {
+	var troubled []*check.Launch
 	for _, c := range checked {
 		if c.Verdict >= devices.LoadUnknown && c.Modules > 0 && (c.Missing > 0 || !k.quiet) {
 			k.printf("%s", diagnostic(loadHeadline(c), loadDiagnosis(c)))
 		}
-		for _, l := range c.launches {
+		for _, l := range c.Launches {
 			// A launch that only shares its module's fate adds nothing to the diagnostic above.
 			if l.Verdict != occupancy.OK && (l.Kernel != nil || c.Missing < c.Modules) && l.Reason != c.Reason {
 				troubled = append(troubled, l)
@@ -64,8 +56,8 @@ func (k *checkCommand) printDiagnostics(checked []checkedDevice) {
 		}
 	}
 	printed := map[string]bool{}
-	for _, l := range worstFirst(troubled) {
-		text := diagnostic(launchHeadline(l.displayName(), l.Verdict, l.device), l.Diagnosis)
+	for _, l := range check.WorstFirst(troubled) {
+		text := diagnostic(launchHeadline(displayName(l), l.Verdict, l.Device), l.Diagnosis)
 		if !printed[text] && len(printed) < mostDiagnostics {
 			k.printf("%s", text)
 		}
@@ -76,7 +68,7 @@ func (k *checkCommand) printDiagnostics(checked []checkedDevice) {
 	}
 }
 
-func loadHeadline(c checkedDevice) string {
+func loadHeadline(c check.Device) string {
 	switch {
 	case c.Verdict == devices.LoadUnknown:
 		return fmt.Sprintf("the code may not load on %s", c.Device)
@@ -86,47 +78,47 @@ func loadHeadline(c checkedDevice) string {
 	return fmt.Sprintf("the code does not load on %s", c.Device)
 }
 
-func loadDiagnosis(c checkedDevice) occupancy.Diagnosis {
+func loadDiagnosis(c check.Device) occupancy.Diagnosis {
 	return occupancy.Diagnosis{Error: c.Error, Reason: c.Reason, Fixes: c.Fixes}
 }
 
-func (l *checkedLaunch) displayName() string {
+func displayName(l *check.Launch) string {
 	if l.Kernel != nil {
 		return shortName(l.Kernel.Name)
 	}
-	return shortName(symbol.NameOf(l.name))
+	return shortName(symbol.NameOf(l.Name))
 }
 
-func (k *checkCommand) printDevice(c checkedDevice, spaced bool) {
+func (k *checkCommand) printDevice(c check.Device, spaced bool) {
 	if spaced {
 		k.printf("\n")
 	}
 	k.printf("%s: %s\n", words.Printable(c.Device.String()), loadSummary(c))
-	if len(c.launches) == 0 {
+	if len(c.Launches) == 0 {
 		return
 	}
 	table := termtable.New(
 		termtable.Text("VERDICT"), termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.Figure("REGS"), termtable.Number("MAX THREADS"),
 		termtable.Figure("DYN SMEM"), termtable.Figure("BLOCKS/SM"), termtable.Figure("TIMES"), termtable.Extra("ERROR"))
 	var count [occupancy.Fails + 1]int
-	for _, l := range worstFirst(c.launches) {
+	for _, l := range check.WorstFirst(c.Launches) {
 		count[l.Verdict]++
 		times := ""
-		if l.launch.Count > 1 {
-			times = nonZero(l.launch.Count)
+		if l.Given.Count > 1 {
+			times = nonZero(l.Given.Count)
 		}
 		if l.Kernel == nil {
-			table.Add(l.Verdict, l.displayName(), l.launch.Block, "", "", nonZero(l.launch.DynamicSmem), "", times, l.Error)
+			table.Add(l.Verdict, displayName(l), l.Given.Block, "", "", nonZero(l.Given.DynamicSmem), "", times, l.Error)
 		} else {
-			table.Add(l.Verdict, l.displayName(), l.launch.Block, rangeCell(l.Kernel.Registers), rangeCell(l.MaxThreads),
-				nonZero(l.launch.DynamicSmem), l.BlocksPerSM, times, l.Error)
+			table.Add(l.Verdict, displayName(l), l.Given.Block, rangeCell(l.Kernel.Registers), rangeCell(l.MaxThreads),
+				nonZero(l.Given.DynamicSmem), l.BlocksPerSM, times, l.Error)
 		}
 	}
 	k.printTable(table)
-	k.printf("%s: %d failing, %d unknown, %d ok\n", words.Count(len(c.launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
+	k.printf("%s: %d failing, %d unknown, %d ok\n", words.Count(len(c.Launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
 }
 
-func loadSummary(c checkedDevice) string {
+func loadSummary(c check.Device) string {
 	targets := words.And(words.Strings(c.Targets))
 	switch {
 	case c.Modules == 0:
@@ -156,7 +148,7 @@ type imageJSON struct {
 	Assumptions []string `json:"assumptions"`
 }
 
-func newImageJSON(c checkedDevice) imageJSON {
+func newImageJSON(c check.Device) imageJSON {
 	return imageJSON{
 		Device: c.Device.ID, Arch: c.Device.CC, Verdict: c.Verdict.String(), Loads: words.Strings(c.Targets), Modules: c.Modules, Missing: c.Missing,
 		diagnosisJSON: newDiagnosisJSON(loadDiagnosis(c)), Assumptions: sentences(c.Assumptions),
@@ -183,10 +175,10 @@ type launchJSON struct {
 	Assumptions []string `json:"assumptions"`
 }
 
-func newLaunchJSON(l *checkedLaunch) launchJSON {
+func newLaunchJSON(l *check.Launch) launchJSON {
 	j := launchJSON{
-		Device: l.device.ID, Arch: l.device.CC, Kernel: l.name, Line: orNull(l.launch.Line), Count: max(l.launch.Count, 1),
-		Block: l.launch.Block, Grid: l.launch.Grid, DynamicSmem: l.launch.DynamicSmem, Verdict: l.Verdict.String(),
+		Device: l.Device.ID, Arch: l.Device.CC, Kernel: l.Name, Line: orNull(l.Given.Line), Count: max(l.Given.Count, 1),
+		Block: l.Given.Block, Grid: l.Given.Grid, DynamicSmem: l.Given.DynamicSmem, Verdict: l.Verdict.String(),
 		diagnosisJSON: newDiagnosisJSON(l.Diagnosis), Assumptions: sentences(l.Assumptions),
 	}
 	if k := l.Kernel; k != nil {

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/check"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/output/report"
 	"github.com/launchfit/launchfit/internal/output/termtable"
 	"github.com/launchfit/launchfit/occupancy"
-	"github.com/launchfit/launchfit/occupancy/input"
 )
 
 // dimFlag reads "32,8" or "32x8".
@@ -112,15 +112,9 @@ func (o *occupancyCommand) run(hasCarveout bool) error {
 	if hasCarveout {
 		o.launch.Carveout = occupancy.PreferCarveout(o.carveout)
 	}
-	results := make([]*checkedLaunch, len(targets))
-	worst := occupancy.OK
+	results := make([]*check.Launch, len(targets))
 	for i := range targets {
-		d := &targets[i]
-		results[i] = &checkedLaunch{d, k.Name, input.Launch{Launch: o.launch}, input.Finding{
-			Result: occupancy.Evaluate(d, k, &o.launch), Diagnosis: occupancy.Explain(d, k, &o.launch),
-			Kernel: k, MaxThreads: occupancy.MaxThreads(&d.Arch, k),
-		}}
-		worst = max(worst, results[i].Verdict)
+		results[i] = check.Kernel(&targets[i], k, o.launch)
 	}
 	if o.htmlPath != "" {
 		if err := o.writePage(o.htmlPath, func() ([]byte, error) { return report.Occupancy(targets, k, o.launch) }); err != nil {
@@ -132,33 +126,33 @@ func (o *occupancyCommand) run(hasCarveout bool) error {
 	} else {
 		o.printResults(results)
 	}
-	if err == nil && (worst == occupancy.Fails || worst == occupancy.Unknown && o.strict) {
+	if err == nil && !check.OutcomeOfLaunches(results).Passes(o.strict) {
 		return failure("")
 	}
 	return err
 }
 
-func (l *checkedLaunch) headroom() occupancy.Headroom {
-	return occupancy.HeadroomOf(l.device, l.Kernel, &l.launch.Launch)
+func headroomOf(l *check.Launch) occupancy.Headroom {
+	return occupancy.HeadroomOf(l.Device, l.Kernel, &l.Given.Launch)
 }
 
-func (o *occupancyCommand) printResults(results []*checkedLaunch) {
-	for i, r := range worstFirst(results) {
+func (o *occupancyCommand) printResults(results []*check.Launch) {
+	for i, r := range check.WorstFirst(results) {
 		if r.Verdict != occupancy.OK {
-			o.printf("%s", diagnostic(launchHeadline("the launch", r.Verdict, r.device), r.Diagnosis))
+			o.printf("%s", diagnostic(launchHeadline("the launch", r.Verdict, r.Device), r.Diagnosis))
 			continue
 		}
-		h := r.headroom()
+		h := headroomOf(r)
 		table := termtable.New(termtable.Text("  verdict"), termtable.Text("ok"))
 		table.Add("  blocks per SM", fmt.Sprintf("%d, limited by %s", r.BlocksPerSM, r.Limiter))
 		table.Add("  occupancy", fmt.Sprintf("%s (%.0f of %d warps)", percent(r.Occupancy),
-			r.Occupancy*float64(r.device.MaxThreadsPerSM/devices.WarpSize), r.device.MaxThreadsPerSM/devices.WarpSize))
+			r.Occupancy*float64(r.Device.MaxThreadsPerSM/devices.WarpSize), r.Device.MaxThreadsPerSM/devices.WarpSize))
 		table.Add("  largest block", words.Count(r.MaxThreads.Min, "thread"))
 		table.Add("  headroom", fmt.Sprintf("%s, or %s of shared memory", words.Count(h.Registers, "more register"), words.Count(h.Smem, "more byte")))
 		if h.RegistersForMore > 0 {
 			table.Add("  more blocks", fmt.Sprintf("at %d registers or fewer", h.RegistersForMore))
 		}
-		o.printf("%s\n", words.Printable(r.device.String()))
+		o.printf("%s\n", words.Printable(r.Device.String()))
 		if o.printTable(table); i < len(results)-1 {
 			o.printf("\n")
 		}
@@ -172,7 +166,7 @@ type occupancyJSON struct {
 	RegistersForMore *int `json:"registers_for_more_blocks"`
 }
 
-func newOccupancyJSON(l *checkedLaunch) occupancyJSON {
-	h := l.headroom()
+func newOccupancyJSON(l *check.Launch) occupancyJSON {
+	h := headroomOf(l)
 	return occupancyJSON{newLaunchJSON(l), h.Registers, h.Smem, orNull(h.RegistersForMore)}
 }

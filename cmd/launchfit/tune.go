@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/launchfit/launchfit/internal/analysis/check"
 	"github.com/launchfit/launchfit/internal/basics/atomicfile"
 	"github.com/launchfit/launchfit/internal/basics/cppname"
 	"github.com/launchfit/launchfit/internal/basics/words"
@@ -163,16 +164,15 @@ func judgePicks(p *project, r *tuner.Result, strict bool, outDir string) error {
 	if outDir != "" {
 		unwritten = "; nothing was written"
 	}
-	assumes := func(p tuner.Pick) bool { return len(p.Assumptions) > 0 && !p.Library }
-	switch {
-	case len(r.Failures) > 0:
+	switch outcome := check.OutcomeOfPicks(r, p.program.Warnings()); {
+	case outcome.Passes(strict):
+		return nil
+	case outcome == check.Failing:
 		return failure(words.Count(len(r.Failures), "failure") + unwritten)
-	case strict && slices.ContainsFunc(r.Picks, assumes):
+	case outcome == check.Doubtful:
 		return failure("--strict: the picks rest on assumptions" + unwritten)
-	case strict && len(r.Warnings)+len(p.program.Warnings()) > 0:
-		return failure("--strict: there are warnings" + unwritten)
 	}
-	return nil
+	return failure("--strict: there are warnings" + unwritten)
 }
 
 func (t *tuneCommand) render(r *tuner.Result, namespace string) (files map[string][]byte, err error) {

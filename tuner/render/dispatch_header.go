@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/plan"
 	"github.com/launchfit/launchfit/internal/basics/parallel"
 	"github.com/launchfit/launchfit/tuner"
-	"github.com/launchfit/launchfit/tuner/internal/generated"
 )
 
 // A dispatchHeader is the data of launch_config.h.tmpl.
@@ -111,7 +111,7 @@ func choicesOf(e *entry, archs []*architecture) []choice {
 			}
 		}
 		for _, k := range pick.Kernels {
-			take(generated.CodeArch(k))
+			take(plan.CodeArch(k))
 		}
 		take(arch.cc)
 		if len(codeArchs) == 0 {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/tomlfile"
+	"github.com/launchfit/launchfit/internal/project/table"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
-	"github.com/launchfit/launchfit/tuner/internal/generated"
 )
 
 // TableName is the usual name of the file that TOML returns.
@@ -30,7 +30,7 @@ func TOML(r *tuner.Result) ([]byte, error) {
 
 	var w tableWriter
 	w.text.WriteString(tableBanner + "\n")
-	w.set("version", strconv.Itoa(generated.TableVersion))
+	w.set("version", strconv.Itoa(table.Version))
 	for _, arch := range l.archs {
 		archKey := arch.cc.String()
 		w.section(archComment(tomlComment, arch), archKey)

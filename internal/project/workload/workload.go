@@ -1,7 +1,12 @@
 // Package workload describes how bench runs a kernel: with which arguments, or by which command.
 package workload
 
-import "github.com/launchfit/launchfit/occupancy"
+import (
+	"maps"
+	"slices"
+
+	"github.com/launchfit/launchfit/occupancy"
+)
 
 // A Workload is a rule's bench table. It has either Args or a Command.
 type Workload struct {
@@ -40,6 +45,9 @@ var elementSizes = map[string]int{
 	"uint8": 1, "uint16": 2, "uint32": 4, "uint64": 8,
 	"float": 4, "double": 8,
 }
+
+// Types returns the names of the types, sorted.
+func Types() []string { return slices.Sorted(maps.Keys(elementSizes)) }
 
 // IsBuffer reports whether the kernel gets a pointer.
 func (a *Argument) IsBuffer() bool { return a.Count > 0 || a.File != "" }

@@ -1,4 +1,4 @@
-package tuner
+package plan
 
 import (
 	"github.com/launchfit/launchfit/devices"
@@ -23,11 +23,12 @@ func coveringGrid(problem, tile, cluster occupancy.Dim3) occupancy.Dim3 {
 // residentGrid cuts a covering grid down to about capacity blocks, giving x the first claim.
 // The generated headers do the same at run time.
 func residentGrid(cover, cluster occupancy.Dim3, capacity int64) occupancy.Dim3 {
-	room := capacity / max(cluster.Size(), 1)
+	clustersLeft := capacity / max(cluster.Size(), 1)
 	for axis, limit := range (occupancy.Dim3{devices.MaxGridX, devices.MaxGridYZ, devices.MaxGridYZ}) {
 		step := max(cluster[axis], 1)
-		clusters := max(min(cover[axis]/step, limit/step, room), 1)
-		cover[axis], room = clusters*step, room/clusters
+		clusters := max(min(cover[axis]/step, limit/step, clustersLeft), 1)
+		cover[axis] = clusters * step
+		clustersLeft /= clusters
 	}
 	return cover
 }

@@ -1,4 +1,4 @@
-package tuner
+package config
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/project/measurements"
 )
 
 // hashedWorkload and hashedArgument list the values that go into a measurement's setup. Users have
@@ -33,14 +34,14 @@ type hashedArgument struct {
 	Unchecked bool
 }
 
-// setupHash digests what a time depends on besides the code and the problem. Which blocks the rule
+// SetupHash digests what a time depends on besides the code and the problem. Which blocks the rule
 // allows is left out, since that does not change the time of any of them.
-func setupHash(r *rule) string {
+func (r *Rule) SetupHash() string {
 	var hashed hashedWorkload
-	if w := r.workload; w != nil {
+	if w := r.Workload; w != nil {
 		hashed = hashedWorkload{
 			Kernel: w.Kernel, Reference: w.Reference, Tolerance: w.Tolerance, AbsTolerance: w.AbsTolerance,
-			Reset: w.Reset, Command: w.Command, Figure: w.Figure,
+			Reset: w.Reset, Command: w.Command, Figure: w.TimePattern,
 		}
 		for _, a := range w.Args {
 			hashed.Args = append(hashed.Args, hashedArgument{
@@ -50,9 +51,9 @@ func setupHash(r *rule) string {
 		}
 	}
 	dynamicSmem := "<nil>"
-	if r.dynamicSmem != nil {
-		dynamicSmem = r.dynamicSmem.String()
+	if r.DynamicSmem != nil {
+		dynamicSmem = r.DynamicSmem.String()
 	}
-	sizes := fmt.Sprintf("%s [%s]", dynamicSmem, strings.Join(words.Strings(r.tile), " "))
-	return shortHash(sizes, string(r.grid), hashed)
+	sizes := fmt.Sprintf("%s [%s]", dynamicSmem, strings.Join(words.Strings(r.Tile), " "))
+	return measurements.Hash(sizes, string(r.Grid), hashed)
 }

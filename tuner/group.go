@@ -1,0 +1,120 @@
+package tuner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// An outcome is one group's part of the result.
+type outcome struct {
+	picks    []Pick
+	failures []Failure
+	warnings words.Set
+	// common is the best block that launches on every device. It is zero if there is none, or none was asked for.
+	common occupancy.Dim3
+}
+
+// tuneGroup picks the block of one group of rules on every device.
+func (t *tuning) tuneGroup(group plan.Group, out *outcome) error {
+	placements := t.place(group, out)
+	out.picks = make([]Pick, 0, len(placements))
+	hasRule := !group[0].Assumed
+	if !hasRule && out.withholdSuggestion(group[0].Name, placements) {
+		return nil
+	}
+	s, err := newSearch(group, placements)
+	if err != nil {
+		return err
+	}
+	if hasRule {
+		out.warnings.Add(useMeasurements(placements, t.measurementsByRule)...)
+		for i := range placements {
+			out.warnings.Add(s.doubts(&placements[i])...)
+		}
+	}
+	sets := mustShareBlock(placements)
+	for _, sharing := range sets {
+		if err := t.solve(s, sharing, out); err != nil {
+			return err
+		}
+	}
+
+	loadsEverywhere := len(placements) == len(t.all)*len(group)
+	if !t.wantCommon || !loadsEverywhere || len(out.failures) > 0 {
+		return nil
+	}
+	ranking, err := s.rank(slices.Concat(sets...))
+	if len(ranking) > 0 {
+		out.common = ranking[0].block()
+	}
+	return err
+}
+
+// place returns the group's rules on each device that loads their kernels, ordered by device. Elsewhere
+// a rule fails, while a kernel without a rule is merely absent.
+func (t *tuning) place(group plan.Group, out *outcome) []placement {
+	placements := make([]placement, 0, len(t.withCode)*len(group))
+	for _, l := range t.withCode {
+		for i := range group {
+			at := placement{Placement: group[i].On(l), index: i}
+			if at.Loads() {
+				placements = append(placements, at)
+			} else if !at.Assumed {
+				out.failures = append(out.failures, noCode(&at))
+			}
+		}
+	}
+	return placements
+}
+
+// solve picks one block for placements that must share it, or finds out which devices stand in the way.
+func (t *tuning) solve(s *search, sharing []*placement, out *outcome) error {
+	ranking, err := s.rank(sharing)
+	if err != nil {
+		return err
+	}
+	if len(ranking) > 0 {
+		for _, at := range sharing {
+			p := s.pick(at, ranking)
+			if t.explain {
+				p.Estimates = at.estimates(ranking)
+			}
+			out.picks = append(out.picks, p)
+		}
+		return nil
+	}
+
+	hasRule := !s.group[0].Assumed
+	if perDevice := byDevice(sharing); hasRule && len(perDevice) > 1 {
+		before := len(out.failures)
+		for _, ofOneDevice := range perDevice {
+			if err := t.solve(s, ofOneDevice, out); err != nil {
+				return err
+			}
+		}
+		if len(out.failures) == before {
+			out.failures = append(out.failures, cannotShare(sharing))
+		}
+		return nil
+	}
+
+	failure, err := s.explainFailure(sharing)
+	if err != nil {
+		return err
+	}
+	if hasRule {
+		out.failures = append(out.failures, failure)
+		return nil
+	}
+	for _, at := range sharing {
+		out.picks = append(out.picks, limitsOnly(at, "no block is sure to launch"))
+	}
+	out.warnings.Add(fmt.Sprintf("%s: no suggestion on %s, where %s",
+		symbol.Short(failure.Name), failure.Device, failure.Reason))
+	return nil
+}
