@@ -67,7 +67,7 @@ func (b *benchCommand) printOutcomes(outcomes []bench.Outcome) {
 		termtable.Number("TIME"),
 		termtable.Text("OVER THE MODEL"),
 		termtable.Text("OVER MAX OCCUPANCY"),
-		termtable.Figure("BLOCKS"),
+		termtable.ExtraNumber("BLOCKS"),
 		termtable.Extra("STATE"),
 	)
 	for _, o := range outcomes {

@@ -98,8 +98,8 @@ func (k *checkCommand) printDevice(c check.Device, spaced bool) {
 		return
 	}
 	table := termtable.New(
-		termtable.Text("VERDICT"), termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.Figure("REGS"), termtable.Number("MAX THREADS"),
-		termtable.Figure("DYN SMEM"), termtable.Figure("BLOCKS/SM"), termtable.Figure("TIMES"), termtable.Extra("ERROR"))
+		termtable.Text("VERDICT"), termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.ExtraNumber("REGS"), termtable.Number("MAX THREADS"),
+		termtable.ExtraNumber("DYN SMEM"), termtable.ExtraNumber("BLOCKS/SM"), termtable.ExtraNumber("TIMES"), termtable.Extra("ERROR"))
 	var count [occupancy.Fails + 1]int
 	for _, l := range check.WorstFirst(c.Launches) {
 		count[l.Verdict]++

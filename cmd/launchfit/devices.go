@@ -101,7 +101,7 @@ func (d *devicesCommand) printProducts(all []devices.Device) {
 		termtable.Text("DEVICE"),
 		termtable.Text("ARCH"),
 		termtable.Number("SMS"),
-		termtable.Figure("GB/S"),
+		termtable.ExtraNumber("GB/S"),
 		termtable.Extra("PRODUCT"),
 	)
 	for _, device := range all {
@@ -116,8 +116,8 @@ func (d *devicesCommand) printArchs(all []devices.Device) {
 		termtable.Text("FAMILY"),
 		termtable.Number("REGS/BLOCK"),
 		termtable.Number("SMEM/BLOCK"),
-		termtable.Figure("THREADS/SM"),
-		termtable.Figure("BLOCKS/SM"),
+		termtable.ExtraNumber("THREADS/SM"),
+		termtable.ExtraNumber("BLOCKS/SM"),
 		termtable.Extra("TOOLKITS"),
 	)
 	for _, a := range all {

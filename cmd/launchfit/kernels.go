@@ -106,7 +106,7 @@ func (k *kernelsCommand) printKernels(kernels []*occupancy.Kernel) {
 	})
 	table := termtable.New(
 		termtable.Name("KERNEL"), termtable.Text("ARCH"), termtable.Number("REGS"), termtable.Number("SMEM"), termtable.Number("MAX THREADS"),
-		termtable.Figure("BOUNDS"), termtable.Figure("STACK"), termtable.Figure("SPILLS"), termtable.Extra("STATE"), termtable.Extra("FILE"))
+		termtable.ExtraNumber("BOUNDS"), termtable.ExtraNumber("STACK"), termtable.ExtraNumber("SPILLS"), termtable.Extra("STATE"), termtable.Extra("FILE"))
 	oneSource := !slices.ContainsFunc(shown, func(kernel *occupancy.Kernel) bool { return kernel.Source != shown[0].Source })
 	for _, kernel := range shown {
 		limit, state, file := "", "", ""

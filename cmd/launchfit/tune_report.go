@@ -68,8 +68,8 @@ func picksByDevice(picks []tuner.Pick) [][]tuner.Pick {
 // printPicks prints one device's table.
 func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 	table := termtable.New(
-		termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.Text("GRID"), termtable.Figure("DYN SMEM"),
-		termtable.Number("MAX THREADS"), termtable.Figure("OCCUPANCY"), termtable.Text("BASIS"), termtable.Extra("WHY"))
+		termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.Text("GRID"), termtable.ExtraNumber("DYN SMEM"),
+		termtable.Number("MAX THREADS"), termtable.ExtraNumber("OCCUPANCY"), termtable.Text("BASIS"), termtable.Extra("WHY"))
 	libraries := 0
 	for _, p := range picks {
 		switch {

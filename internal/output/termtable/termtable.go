@@ -50,8 +50,8 @@ func Name(title string) Column { return Column{title: title, shrinks: true} }
 // Extra is a column that may be dropped. The rightmost goes first.
 func Extra(title string) Column { return Column{title: title, optional: true} }
 
-// Figure is a Number that may be dropped like an Extra.
-func Figure(title string) Column { return Column{title: title, alignRight: true, optional: true} }
+// ExtraNumber is a Number that may be dropped like an Extra.
+func ExtraNumber(title string) Column { return Column{title: title, alignRight: true, optional: true} }
 
 // A Table collects rows.
 type Table struct {
