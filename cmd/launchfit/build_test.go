@@ -32,7 +32,8 @@ func edit(t *testing.T, dir, name, old, replacement string) {
 
 func expectIdle(t *testing.T, dir, tool string, args ...string) {
 	t.Helper()
-	if out := testenv.Run(t, dir, tool, args...); strings.Contains(out, "Building") || strings.Contains(out, "Tuning") || strings.Contains(out, "nvcc") {
+	out := testenv.Run(t, dir, tool, args...)
+	if strings.Contains(out, "Building") || strings.Contains(out, "Tuning") || strings.Contains(out, "nvcc") {
 		t.Errorf("a second build did something:\n%s", out)
 	}
 }
@@ -73,7 +74,8 @@ func TestCMakeExample(t *testing.T) {
 		edit(t, dir, "pipeline.cu", "\n#include \"launch_config.h\"", hungryCall+"#include \"launch_config.h\"")
 		edit(t, dir, "pipeline.cu", "out[y * in.width + x] = sharpened(in, x, y);", "hungry<200>((float*)out);")
 		testenv.Run(t, dir, cmake, "--build", "build")
-		if header := testenv.Read(t, filepath.Join(dir, "build/launchfit/pipeline/include/launch_config_sm53.h")); !strings.Contains(string(header), "max_threads = 128;") {
+		header := testenv.Read(t, filepath.Join(dir, "build/launchfit/pipeline/include/launch_config_sm53.h"))
+		if !strings.Contains(string(header), "max_threads = 128;") {
 			t.Errorf("more registers did not change the header:\n%s", header)
 		}
 		expectIdle(t, dir, cmake, "--build", "build")
@@ -88,7 +90,8 @@ func TestCMakeExample(t *testing.T) {
 func separableProject(t *testing.T, lists string) string {
 	dir := copyExample(t, "../testdata/kernels")
 	testenv.Write(t, dir, "Launchfit.cmake", testenv.Run(t, dir, "launchfit", "cmake"))
-	testenv.Write(t, dir, "launchfit.toml", "devices = ['nano']\n[kernel.caller]\nproblem = [999]\n[kernel.grows]\nblock = [1024]\n")
+	testenv.Write(t, dir, "launchfit.toml",
+		"devices = ['nano']\n[kernel.caller]\nproblem = [999]\n[kernel.grows]\nblock = [1024]\n")
 	testenv.Write(t, dir, "main.cu", hungryCall+`#include "launch_config.h"
 		__global__ void grows(float* p) { hungry<GROWS && launchfit::caller::max_threads < 1024 ? 60 : 2>(p); }
 		int main() { grows<<<1, 1024>>>(nullptr); }`)
@@ -100,18 +103,27 @@ func separableProject(t *testing.T, lists string) string {
 func TestCMakeSeparableCompilation(t *testing.T) {
 	const sources = "app main.cu caller.cu callee.cu"
 	for name, lists := range map[string]string{
-		"language": "set(CMAKE_CUDA_ARCHITECTURES OFF)\nproject(p CXX CUDA)\nadd_executable(" + sources + ")\nset_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)",
-		"FindCUDA": "project(p CXX)\nfind_package(CUDA REQUIRED)\nset(CUDA_SEPARABLE_COMPILATION ON)\nset(CUDA_NVCC_FLAGS ${FLAGS})\ncuda_add_executable(" + sources + ")",
+		"language": "set(CMAKE_CUDA_ARCHITECTURES OFF)\nproject(p CXX CUDA)\n" +
+			"add_executable(" + sources + ")\n" +
+			"set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)",
+		"FindCUDA": "project(p CXX)\nfind_package(CUDA REQUIRED)\nset(CUDA_SEPARABLE_COMPILATION ON)\n" +
+			"set(CUDA_NVCC_FLAGS ${FLAGS})\ncuda_add_executable(" + sources + ")",
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachCMake(t, func(t *testing.T, cmake string, configure func(string, ...string)) {
 				lib := testenv.Toolkit(t, "lib")
-				dir := separableProject(t, "set(FLAGS -arch=sm_53 -L"+lib+")\nset(ENV{CUDAFLAGS} \"-arch=sm_53 -L"+lib+"\")\n"+lists)
+				flags := "-arch=sm_53 -L" + lib
+				dir := separableProject(t, "set(FLAGS "+flags+")\nset(ENV{CUDAFLAGS} \""+flags+"\")\n"+lists)
 				// FindCUDA does not know conda's layout.
-				hints := []string{"-DCUDA_TOOLKIT_ROOT_DIR=" + filepath.Dir(filepath.Dir(testenv.Tool(t, "nvcc"))), "-DCMAKE_INCLUDE_PATH=" + testenv.Toolkit(t, "include"), "-DCMAKE_LIBRARY_PATH=" + lib}
+				hints := []string{
+					"-DCUDA_TOOLKIT_ROOT_DIR=" + filepath.Dir(filepath.Dir(testenv.Tool(t, "nvcc"))),
+					"-DCMAKE_INCLUDE_PATH=" + testenv.Toolkit(t, "include"),
+					"-DCMAKE_LIBRARY_PATH=" + lib,
+				}
 				configure(dir, append(hints, "-DGROWS=0")...)
 				testenv.Run(t, dir, cmake, "--build", "build")
-				if table := testenv.Read(t, filepath.Join(dir, "build/launchfit/app/include/launch_config.toml")); !strings.Contains(string(table), "caller: 249 registers") {
+				table := testenv.Read(t, filepath.Join(dir, "build/launchfit/app/include/launch_config.toml"))
+				if !strings.Contains(string(table), "caller: 249 registers") {
 					t.Errorf("the picks are not from the linked code:\n%s", table)
 				}
 				configure(dir, append(hints, "-DGROWS=1")...)
@@ -137,7 +149,8 @@ func TestGPURunsTheExamples(t *testing.T) {
 		t.Run(architectures, func(t *testing.T) {
 			t.Parallel()
 			dir := filepath.Join(t.TempDir(), "build")
-			testenv.Run(t, ".", "cmake", "-S", testenv.Path(t, "examples/cmake"), "-B", dir, "-DCMAKE_CUDA_ARCHITECTURES="+architectures)
+			testenv.Run(t, ".", "cmake", "-S", testenv.Path(t, "examples/cmake"), "-B", dir,
+				"-DCMAKE_CUDA_ARCHITECTURES="+architectures)
 			testenv.Run(t, ".", "cmake", "--build", dir)
 			if out := testenv.Run(t, dir, filepath.Join(dir, "pipeline")); !strings.Contains(out, "equals the CPU's") {
 				t.Error(out)

@@ -21,9 +21,11 @@ type checkCommand struct {
 	projectFlags
 	options check.Options
 
-	launchesPath, tablePath string
-	builtForList            string
-	strict, quiet           bool
+	launchesPath string
+	tablePath    string
+	builtForList string
+	strict       bool
+	quiet        bool
 }
 
 func newCheckCommand(c *console) *cobra.Command {
@@ -33,7 +35,7 @@ func newCheckCommand(c *console) *cobra.Command {
 		Short: "Say whether the code loads, and whether its launches succeed",
 		Long: `Say whether the code loads on each device, and whether its launches succeed there. The launches
 are those of --launches and --picks, or else the exact blocks of the config. With a profile and no
-input, the profile's own figures are used.
+input, the profile's own resource usage is used.
 
 To say what loads, an architecture list is enough: give --built-for, or a log with the build's
 command lines or settings.`,
@@ -81,7 +83,8 @@ func (k *checkCommand) run(paths []string) error {
 		return err
 	}
 	if k.options.Table != nil && len(p.devices) == 0 {
-		if p.devices, err = k.generic(k.console, k.options.Table.Archs, program); err != nil {
+		p.devices, err = k.generic(k.console, k.options.Table.Archs, program)
+		if err != nil {
 			return err
 		}
 	}
@@ -104,19 +107,27 @@ func (k *checkCommand) run(paths []string) error {
 	return failure("--strict: the result rests on unknowns or assumptions")
 }
 
-func (k *checkCommand) readLaunches() (err error) {
+// readLaunches reads the files of --launches and --picks into the options.
+func (k *checkCommand) readLaunches() error {
 	if k.launchesPath != "" {
-		if k.options.Listed, err = input.ReadLaunches(k.launchesPath, k.stdin); err != nil {
+		listed, err := input.ReadLaunches(k.launchesPath, k.stdin)
+		if err != nil {
 			return err
 		}
+		k.options.Listed = listed
 	}
 	if k.tablePath != "" {
-		k.options.Table, err = table.Read(k.tablePath)
+		picks, err := table.Read(k.tablePath)
+		if err != nil {
+			return err
+		}
+		k.options.Table = picks
 	}
-	return err
+	return nil
 }
 
-// readProgram also drops the project's rules where there are no kernels to match them to.
+// readProgram returns the program of --built-for, of the inputs, or else of the profile. It drops the
+// project's rules if the program has no kernels to match them to.
 func (k *checkCommand) readProgram(p *project, paths []string) (program *input.Program, err error) {
 	hasList := k.options.Listed != nil
 	switch {
@@ -143,7 +154,8 @@ func (k *checkCommand) readProgram(p *project, paths []string) (program *input.P
 	return program, nil
 }
 
-// explainListError adds what the list should have said, since a wrong number is often a guess at that.
+// explainListError adds to an error in an architecture list what each device needs in that list. A wrong
+// number there is often a guess at the device's architecture.
 func explainListError(err error, targets []devices.Device) error {
 	if _, ok := errors.AsType[*input.ListError](err); ok {
 		for _, d := range targets {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/check"
@@ -14,43 +15,58 @@ import (
 // mostDiagnostics keeps a long list of failures from burying the table. JSON has them all.
 const mostDiagnostics = 20
 
+// print writes the report as JSON or as text, and its assumptions to standard error.
 func (k *checkCommand) print(r *check.Report) error {
-	checked, launches := r.Devices, r.Launches()
 	if k.json {
-		if err := k.printJSON(list("images", checked, newImageJSON), list("launches", launches, newLaunchJSON)); err != nil {
+		err := k.printJSON(list("images", r.Devices, newImageJSON), list("launches", r.Launches(), newLaunchJSON))
+		if err != nil {
 			return err
 		}
 	} else {
-		k.printDiagnostics(checked)
+		k.printText(r.Devices)
 	}
-	if k.quiet && !k.strict {
-		return nil
-	}
-	for i, c := range checked {
-		if !k.json && !k.quiet {
-			k.printDevice(c, i > 0 && len(c.Launches) > 0)
-		}
-	}
-	for _, c := range checked {
-		if c.Verdict < devices.LoadUnknown {
-			k.assume(c.Assumptions...)
-		}
-	}
-	for _, l := range launches {
-		k.assume(l.Assumptions...)
+	// Under --strict an assumption fails the check, so even --quiet shows it.
+	if !k.quiet || k.strict {
+		k.noteAssumptions(r)
 	}
 	return nil
 }
 
+func (k *checkCommand) printText(checked []check.Device) {
+	k.printDiagnostics(checked)
+	if k.quiet {
+		return
+	}
+	for i, c := range checked {
+		if i > 0 && len(c.Launches) > 0 {
+			k.printf("\n")
+		}
+		k.printDevice(c)
+	}
+}
+
+func (k *checkCommand) noteAssumptions(r *check.Report) {
+	for _, c := range r.Devices {
+		if c.Verdict < devices.LoadUnknown {
+			k.assume(c.Assumptions...)
+		}
+	}
+	for _, l := range r.Launches() {
+		k.assume(l.Assumptions...)
+	}
+}
+
+// printDiagnostics explains the code that may not load, and then the launches that may fail, worst first.
 func (k *checkCommand) printDiagnostics(checked []check.Device) {
 	var troubled []*check.Launch
 	for _, c := range checked {
-		if c.Verdict >= devices.LoadUnknown && c.Modules > 0 && (c.Missing > 0 || !k.quiet) {
+		mayNotLoad := c.Verdict >= devices.LoadUnknown && c.Modules > 0
+		isCertain := c.Missing > 0
+		if mayNotLoad && (isCertain || !k.quiet) {
 			k.printf("%s", diagnostic(loadHeadline(c), loadDiagnosis(c)))
 		}
 		for _, l := range c.Launches {
-			// A launch that only shares its module's fate adds nothing to the diagnostic above.
-			if l.Verdict != occupancy.OK && (l.Kernel != nil || c.Missing < c.Modules) && l.Reason != c.Reason {
+			if l.Verdict != occupancy.OK && !isExplainedByLoading(l, c) {
 				troubled = append(troubled, l)
 			}
 		}
@@ -66,6 +82,12 @@ func (k *checkCommand) printDiagnostics(checked []check.Device) {
 	if len(printed) > mostDiagnostics {
 		k.printf("%s more; --json gives the reason for each.\n\n", words.Number(len(printed)-mostDiagnostics))
 	}
+}
+
+// isExplainedByLoading reports whether the launch's diagnostic would only repeat that the code does not load.
+func isExplainedByLoading(l *check.Launch, c check.Device) bool {
+	nothingLoads := l.Kernel == nil && c.Missing >= c.Modules
+	return nothingLoads || l.Reason == c.Reason
 }
 
 func loadHeadline(c check.Device) string {
@@ -89,33 +111,49 @@ func displayName(l *check.Launch) string {
 	return shortName(symbol.NameOf(l.Name))
 }
 
-func (k *checkCommand) printDevice(c check.Device, spaced bool) {
-	if spaced {
-		k.printf("\n")
-	}
+// printDevice says what one device loads, and lists its launches.
+func (k *checkCommand) printDevice(c check.Device) {
 	k.printf("%s: %s\n", words.Printable(c.Device.String()), loadSummary(c))
 	if len(c.Launches) == 0 {
 		return
 	}
-	table := termtable.New(
-		termtable.Text("VERDICT"), termtable.Name("KERNEL"), termtable.Text("BLOCK"), termtable.ExtraNumber("REGS"), termtable.Number("MAX THREADS"),
-		termtable.ExtraNumber("DYN SMEM"), termtable.ExtraNumber("BLOCKS/SM"), termtable.ExtraNumber("TIMES"), termtable.Extra("ERROR"))
-	var count [occupancy.Fails + 1]int
-	for _, l := range check.WorstFirst(c.Launches) {
+	k.printTable(launchTable(c.Launches))
+
+	count := map[occupancy.Verdict]int{}
+	for _, l := range c.Launches {
 		count[l.Verdict]++
-		times := ""
-		if l.Given.Count > 1 {
-			times = nonZero(l.Given.Count)
-		}
-		if l.Kernel == nil {
-			table.Add(l.Verdict, displayName(l), l.Given.Block, "", "", nonZero(l.Given.DynamicSmem), "", times, l.Error)
-		} else {
-			table.Add(l.Verdict, displayName(l), l.Given.Block, rangeCell(l.Kernel.Registers), rangeCell(l.MaxThreads),
-				nonZero(l.Given.DynamicSmem), l.BlocksPerSM, times, l.Error)
-		}
 	}
-	k.printTable(table)
-	k.printf("%s: %d failing, %d unknown, %d ok\n", words.Count(len(c.Launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
+	k.printf("%s: %d failing, %d unknown, %d ok\n",
+		words.Count(len(c.Launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
+}
+
+func launchTable(launches []*check.Launch) *termtable.Table {
+	table := termtable.New(
+		termtable.Text("VERDICT"),
+		termtable.Name("KERNEL"),
+		termtable.Text("BLOCK"),
+		termtable.ExtraNumber("REGS"),
+		termtable.Number("MAX THREADS"),
+		termtable.ExtraNumber("DYN SMEM"),
+		termtable.ExtraNumber("BLOCKS/SM"),
+		termtable.ExtraNumber("TIMES"),
+		termtable.Extra("ERROR"),
+	)
+	for _, l := range check.WorstFirst(launches) {
+		var registers, maxThreads, blocksPerSM, times string
+		if l.Kernel != nil {
+			registers = rangeCell(l.Kernel.Registers)
+			maxThreads = rangeCell(l.MaxThreads)
+			blocksPerSM = strconv.Itoa(l.BlocksPerSM)
+		}
+		if l.Given.Count > 1 {
+			times = strconv.Itoa(l.Given.Count)
+		}
+		dynamicSmem := nonZero(l.Given.DynamicSmem)
+		table.Add(l.Verdict, displayName(l), l.Given.Block,
+			registers, maxThreads, dynamicSmem, blocksPerSM, times, l.Error)
+	}
+	return table
 }
 
 func loadSummary(c check.Device) string {
@@ -135,58 +173,4 @@ func loadSummary(c check.Device) string {
 		return fmt.Sprintf("loads %s of %s", words.Number(c.Modules-c.Missing), words.Count(c.Modules, "module"))
 	}
 	return "does not load the code"
-}
-
-type imageJSON struct {
-	Device  string     `json:"device"`
-	Arch    devices.CC `json:"arch"`
-	Verdict string     `json:"verdict"`
-	Loads   []string   `json:"loads"`
-	Modules int        `json:"modules"`
-	Missing int        `json:"modules_missing"`
-	diagnosisJSON
-	Assumptions []string `json:"assumptions"`
-}
-
-func newImageJSON(c check.Device) imageJSON {
-	return imageJSON{
-		Device: c.Device.ID, Arch: c.Device.CC, Verdict: c.Verdict.String(), Loads: words.Strings(c.Targets), Modules: c.Modules, Missing: c.Missing,
-		diagnosisJSON: newDiagnosisJSON(loadDiagnosis(c)), Assumptions: sentences(c.Assumptions),
-	}
-}
-
-type launchJSON struct {
-	Device      string         `json:"device"`
-	Arch        devices.CC     `json:"arch"`
-	Kernel      string         `json:"kernel"`
-	Symbol      *string        `json:"symbol"`
-	Line        *int           `json:"line"`
-	Count       int            `json:"count"`
-	Block       occupancy.Dim3 `json:"block"`
-	Grid        occupancy.Dim3 `json:"grid"`
-	DynamicSmem int64          `json:"dynamic_smem"`
-	Verdict     string         `json:"verdict"`
-	Registers   *int           `json:"registers"`
-	MaxThreads  *int           `json:"max_threads"`
-	BlocksPerSM *int           `json:"blocks_per_sm"`
-	Occupancy   *float64       `json:"occupancy"`
-	Limiter     *string        `json:"limiter"`
-	diagnosisJSON
-	Assumptions []string `json:"assumptions"`
-}
-
-func newLaunchJSON(l *check.Launch) launchJSON {
-	j := launchJSON{
-		Device: l.Device.ID, Arch: l.Device.CC, Kernel: l.Name, Line: orNull(l.Given.Line), Count: max(l.Given.Count, 1),
-		Block: l.Given.Block, Grid: l.Given.Grid, DynamicSmem: l.Given.DynamicSmem, Verdict: l.Verdict.String(),
-		diagnosisJSON: newDiagnosisJSON(l.Diagnosis), Assumptions: sentences(l.Assumptions),
-	}
-	if k := l.Kernel; k != nil {
-		j.Symbol, j.Registers, j.MaxThreads = orNull(k.Symbol), exact(k.Registers), exact(l.MaxThreads)
-		if k.Stage == occupancy.Final {
-			j.BlocksPerSM, j.Occupancy = &l.BlocksPerSM, new(rounded(l.Occupancy))
-			j.Limiter = when(l.Cause != occupancy.BadBlock, l.Limiter.String())
-		}
-	}
-	return j
 }

@@ -7,11 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/output/report"
 	"github.com/launchfit/launchfit/internal/output/termtable"
-	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )
 
@@ -20,8 +18,10 @@ var compareFormats = []string{"table", "markdown", "csv", "json"}
 type compareCommand struct {
 	*console
 	projectFlags
-	format, htmlPath string
-	all, strict      bool
+	format   string
+	htmlPath string
+	all      bool
+	strict   bool
 }
 
 func newCompareCommand(c *console) *cobra.Command {
@@ -43,7 +43,8 @@ best one block that launches on all of them.`,
 	flags.StringVar(&m.htmlPath, "html", "", "also write a page with a matrix and charts to `FILE`")
 	flags.BoolVar(&m.all, "all", false, "also show Thrust's and CUB's kernels")
 	flags.BoolVar(&m.strict, "strict", false, "also fail on unknowns and assumptions")
-	mustRegister(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(compareFormats, cobra.ShellCompDirectiveNoFileComp)))
+	completeFormats := cobra.FixedCompletions(compareFormats, cobra.ShellCompDirectiveNoFileComp)
+	mustRegister(cmd.RegisterFlagCompletionFunc("format", completeFormats))
 	return cmd
 }
 
@@ -86,9 +87,12 @@ func (m *compareCommand) print(c *tuner.Comparison) error {
 	case "csv":
 		return report.CSV(m.out, c)
 	case "json":
-		return m.printJSON(list("devices", c.Devices, newDeviceJSON),
-			list("kernels", c.Rows, func(r tuner.Row) rowJSON { return newRowJSON(c.Devices, r) }), list("failures", c.Failures, newFailureJSON),
-			value("warnings", sentences(c.Warnings)))
+		return m.printJSON(
+			list("devices", c.Devices, newDeviceJSON),
+			list("kernels", c.Rows, func(r tuner.Row) rowJSON { return newRowJSON(c.Devices, r) }),
+			list("failures", c.Failures, newFailureJSON),
+			value("warnings", sentences(c.Warnings)),
+		)
 	default:
 		m.printMatrix(c)
 	}
@@ -97,55 +101,51 @@ func (m *compareCommand) print(c *tuner.Comparison) error {
 
 // printMatrix puts devices side by side where they fit, and otherwise under each other.
 func (m *compareCommand) printMatrix(c *tuner.Comparison) {
+	wide := columnPerDevice(c)
+	if !wide.Fits(termtable.Width(m.stdout)) {
+		m.printTable(rowPerDevice(c))
+		return
+	}
+	m.printTable(wide)
+	m.printf("Each cell: block, occupancy (its limiting resource), most threads in a block.\n")
+}
+
+func columnPerDevice(c *tuner.Comparison) *termtable.Table {
 	columns := []termtable.Column{termtable.Name("KERNEL")}
 	for _, d := range c.Devices {
 		columns = append(columns, termtable.Text(words.Printable(d.ID)))
 	}
-	wide := termtable.New(append(columns, termtable.Text("ON ALL"))...)
-	tall := termtable.New(termtable.Name("KERNEL"), termtable.Name("DEVICE"), termtable.Text("BLOCK"), termtable.Number("OCCUPANCY"),
-		termtable.Number("MAX THREADS"), termtable.Extra("LIMITED BY"))
+	columns = append(columns, termtable.Text("ON ALL"))
+
+	table := termtable.New(columns...)
 	for _, r := range c.Rows {
-		cells, name := []any{shortName(r.Name)}, shortName(r.Name)
+		cells := []any{shortName(r.Name)}
+		for _, cell := range r.Cells {
+			cells = append(cells, report.Summarise(cell))
+		}
+		cells = append(cells, report.CommonBlock(r))
+		table.Add(cells...)
+	}
+	return table
+}
+
+func rowPerDevice(c *tuner.Comparison) *termtable.Table {
+	table := termtable.New(
+		termtable.Name("KERNEL"),
+		termtable.Name("DEVICE"),
+		termtable.Text("BLOCK"),
+		termtable.Number("OCCUPANCY"),
+		termtable.Number("MAX THREADS"),
+		termtable.Extra("LIMITED BY"),
+	)
+	for _, r := range c.Rows {
+		name := shortName(r.Name)
 		for i, cell := range r.Cells {
 			s := report.Summarise(cell)
-			cells = append(cells, s)
-			tall.Add(name, c.Devices[i].ID, s.Block, s.Occupancy, s.MaxThreads, s.Limiter)
-			name = ""
+			table.Add(name, c.Devices[i].ID, s.Block, s.Occupancy, s.MaxThreads, s.Limiter)
+			name = "" // Only a kernel's first row names it.
 		}
-		wide.Add(append(cells, report.CommonBlock(r))...)
-		tall.Add("", "on all", report.CommonBlock(r), "", "", "")
+		table.Add("", "on all", report.CommonBlock(r), "", "", "")
 	}
-	if wide.Fits(termtable.Width(m.stdout)) {
-		m.printTable(wide)
-		m.printf("Each cell: block, occupancy (its limiting resource), most threads in a block.\n")
-	} else {
-		m.printTable(tall)
-	}
-}
-
-type rowJSON struct {
-	Kernel  string          `json:"kernel"`
-	Common  *occupancy.Dim3 `json:"common_block"`
-	Devices []cellJSON      `json:"devices"`
-}
-
-type cellJSON struct {
-	Device  string `json:"device"`
-	Verdict string `json:"verdict"`
-	*pickJSON
-	Failure *diagnosisJSON `json:"failure,omitempty"`
-}
-
-func newRowJSON(targets []devices.Device, r tuner.Row) rowJSON {
-	j := rowJSON{Kernel: r.Name, Common: orNull(r.Common)}
-	for i, c := range r.Cells {
-		cell := cellJSON{Device: targets[i].ID, Verdict: report.Summarise(c).Verdict}
-		if c.Pick != nil {
-			cell.pickJSON = new(newPickJSON(*c.Pick))
-		} else if c.Failure != nil {
-			cell.Failure = new(newDiagnosisJSON(c.Failure.Diagnosis))
-		}
-		j.Devices = append(j.Devices, cell)
-	}
-	return j
+	return table
 }

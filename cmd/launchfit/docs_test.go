@@ -20,7 +20,8 @@ var (
 func manual(t *testing.T) map[string]string {
 	t.Helper()
 	pages := map[string]string{}
-	for _, path := range append(testenv.Must(filepath.Glob(testenv.Path(t, "docs/*.md"))), testenv.Path(t, "README.md")) {
+	docs := testenv.Must(filepath.Glob(testenv.Path(t, "docs/*.md")))
+	for _, path := range append(docs, testenv.Path(t, "README.md")) {
 		pages[path] = strings.ReplaceAll(string(testenv.Read(t, path)), "\r", "")
 	}
 	return pages
@@ -49,7 +50,8 @@ func TestDocsCommands(t *testing.T) {
 				status := run(args, nil, &out, &notes)
 				pattern := strings.NewReplacer(`\.\.\.`+"\n", ".*", `\.\.\.`, ".*").Replace(regexp.QuoteMeta(want))
 				if status > 1 || !regexp.MustCompile("(?s)^"+pattern+"$").Match(out.Bytes()) {
-					t.Errorf("%s: launchfit %s printed\n%s%s\nand not\n%s", filepath.Base(path), command, &out, &notes, want)
+					t.Errorf("%s: launchfit %s printed\n%s%s\nand not\n%s",
+						filepath.Base(path), command, &out, &notes, want)
 				}
 				ran++
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -37,8 +38,10 @@ If standard output is not a terminal, it gets the text too.`,
 }
 
 func (i *initCommand) run(paths []string) error {
-	existing, statErr := os.Stat(i.outPath)
-	if i.outPath != "-" && statErr == nil && existing.Size() > 0 && !i.force {
+	toFile := i.outPath != "-"
+	existing, err := os.Stat(i.outPath)
+	hasContent := err == nil && existing.Size() > 0
+	if toFile && hasContent && !i.force {
 		return fmt.Errorf("%s exists already; use --out - to print a new one, or --force to replace it", i.outPath)
 	}
 	targets, err := i.given(i.console)
@@ -52,15 +55,11 @@ func (i *initCommand) run(paths []string) error {
 	i.warn(program.Warnings()...)
 	text := render.Starter(program, targets, i.names)
 
-	redirectedThere := false
-	if f, ok := i.stdout.(*os.File); ok {
-		info, err := f.Stat()
-		redirectedThere = err == nil && statErr == nil && os.SameFile(info, existing)
-	}
-	if i.outPath == "-" || !i.onTerminal() {
+	if !toFile || !i.onTerminal() {
 		i.printf("%s", text)
 	}
-	if i.outPath == "-" || redirectedThere {
+	// In "launchfit init app > launchfit.toml", printing the text has written the file.
+	if !toFile || isSameFile(i.stdout, existing) {
 		return nil
 	}
 	if err := atomicfile.Write(i.outPath, text); err != nil {
@@ -68,4 +67,14 @@ func (i *initCommand) run(paths []string) error {
 	}
 	i.note("wrote", i.outPath+"; fill in a rule for each kernel that you launch, then run launchfit tune")
 	return nil
+}
+
+// isSameFile reports whether w writes to the given file, which is nil if it does not exist.
+func isSameFile(w io.Writer, file os.FileInfo) bool {
+	f, ok := w.(*os.File)
+	if !ok || file == nil {
+		return false
+	}
+	info, err := f.Stat()
+	return err == nil && os.SameFile(info, file)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
@@ -10,20 +11,28 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
+// jsonSchema is the version of the JSON output.
 const jsonSchema = 1
 
 // A field is a key of the output's one object, with a value or with a list that is made as it is written.
 type field struct {
 	key   string
 	value any
+	// A list has count items, which item makes by index. For a plain value, item is nil.
 	count int
 	item  func(i int) any
 }
 
+// value is a field with one value.
 func value(key string, v any) field { return field{key: key, value: v} }
 
+// list is a field with a JSON item, made by convert, for each of the items.
 func list[T, J any](key string, items []T, convert func(T) J) field {
-	return field{key: key, count: len(items), item: func(i int) any { return new(convert(items[i])) }}
+	return field{
+		key:   key,
+		count: len(items),
+		item:  func(i int) any { return new(convert(items[i])) },
+	}
 }
 
 // appendJSON writes v to b on one line.
@@ -51,38 +60,57 @@ func (c *console) printJSON(fields ...field) error {
 }
 
 func (c *console) printField(f field) error {
-	if f.item == nil {
-		var b bytes.Buffer
-		err := appendJSON(&b, f.value)
-		c.printf("%s", b.Bytes())
-		return err
+	if f.item != nil {
+		return c.printList(f)
 	}
-	// A library's list is a hundred megabytes, so it is encoded on every core, a batch at a time.
-	const perChunk = 128
-	chunks := make([]bytes.Buffer, 16)
+	var b bytes.Buffer
+	err := appendJSON(&b, f.value)
+	c.printf("%s", b.Bytes())
+	return err
+}
+
+// printList encodes a list on every core, since that of a large library is a hundred megabytes.
+// Only one batch of it is in memory at a time.
+func (c *console) printList(f field) error {
+	const (
+		itemsPerChunk  = 128
+		chunksPerBatch = 16
+	)
+	chunks := make([]bytes.Buffer, chunksPerBatch)
 	c.printf("[")
-	for start := 0; start < f.count; start += perChunk * len(chunks) {
-		err := parallel.For(len(chunks), func(n int) (err error) {
-			for i := start + n*perChunk; i < min(start+(n+1)*perChunk, f.count) && err == nil; i++ {
-				if i > 0 {
-					chunks[n].WriteByte(',')
-				}
-				chunks[n].WriteString("\n    ")
-				err = appendJSON(&chunks[n], f.item(i))
-			}
-			return err
+	for batchStart := 0; batchStart < f.count; batchStart += itemsPerChunk * chunksPerBatch {
+		err := parallel.For(chunksPerBatch, func(n int) error {
+			start := batchStart + n*itemsPerChunk
+			return f.appendItems(&chunks[n], start, min(start+itemsPerChunk, f.count))
 		})
-		for n := 0; n < len(chunks) && err == nil; n++ {
-			_, err = chunks[n].WriteTo(c.out)
-		}
 		if err != nil {
 			return err
+		}
+		for n := range chunks {
+			// This also empties the chunk for the next batch.
+			if _, err := chunks[n].WriteTo(c.out); err != nil {
+				return err
+			}
 		}
 	}
 	if f.count > 0 {
 		c.printf("\n  ")
 	}
 	c.printf("]")
+	return nil
+}
+
+// appendItems writes the list's items from start to before end, each on a line of its own.
+func (f field) appendItems(b *bytes.Buffer, start, end int) error {
+	for i := start; i < end; i++ {
+		if i > 0 {
+			b.WriteByte(',')
+		}
+		b.WriteString("\n    ")
+		if err := appendJSON(b, f.item(i)); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -100,11 +128,16 @@ func orNull[T comparable](v T) *T {
 	return when(v != zero, v)
 }
 
+// shown returns n, or JSON's null if the input does not show it.
 func shown(n int) *int { return when(n != occupancy.NotShown, n) }
 
+// exact returns a range's one value, or JSON's null if it has several.
 func exact(r occupancy.Range) *int { return when(r.Exact(), r.Min) }
 
 func targetJSON(t devices.Target) *string { return when(t.CC != 0, t.String()) }
+
+// rounded keeps six decimals.
+func rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
 // sentences is [] rather than null when there are none.
 func sentences(s []string) []string {
@@ -122,5 +155,5 @@ type diagnosisJSON struct {
 }
 
 func newDiagnosisJSON(d occupancy.Diagnosis) diagnosisJSON {
-	return diagnosisJSON{orNull(d.Error), orNull(d.Reason), sentences(d.Fixes)}
+	return diagnosisJSON{Error: orNull(d.Error), Reason: orNull(d.Reason), Fixes: sentences(d.Fixes)}
 }

@@ -48,43 +48,48 @@ func (k *kernelsCommand) run(paths []string) error {
 		return err
 	}
 	k.warn(program.Warnings()...)
-	kernels, missing := program.Kernels(), error(nil)
+	kernels := program.Kernels()
+	var loadFailure error
 	if len(targets) > 0 {
-		kernels, missing = k.loadedOn(program, targets)
+		kernels, loadFailure = k.loadedOn(program, targets)
 	}
 	if k.json {
-		return cmp.Or(k.printJSON(list("kernels", kernels, newKernelJSON)), missing)
+		return cmp.Or(k.printJSON(list("kernels", kernels, newKernelJSON)), loadFailure)
 	}
 	k.printKernels(kernels)
-	return missing
+	return loadFailure
 }
 
 // loadedOn returns the kernels that any of the devices loads, and a failure if one loads none.
-func (k *kernelsCommand) loadedOn(p *input.Program, targets []devices.Device) (kernels []*occupancy.Kernel, missing error) {
-	listed := map[devices.Target]map[string]bool{}
+func (k *kernelsCommand) loadedOn(p *input.Program, targets []devices.Device) ([]*occupancy.Kernel, error) {
+	type code struct {
+		target devices.Target
+		symbol string
+	}
+	var kernels []*occupancy.Kernel
+	var loadFailure error
+	listed := map[code]bool{}
 	for _, d := range targets {
 		l := p.On(d)
 		if l.Missing > 0 {
 			k.warn("on " + d.String() + ", " + l.Reason + "; " + l.Fixes[0])
 		}
 		if l.Missing > 0 && l.Missing == l.Modules {
-			missing = failure("")
+			loadFailure = failure("")
 		}
-		// Twins are all kept, but code that an earlier device loads is not listed again.
+		// Code that an earlier device loads is not listed again. One device's kernels with the same symbol
+		// are all kept, so they are marked as listed only afterwards.
 		start := len(kernels)
 		for _, kernel := range l.Kernels {
-			if !listed[kernel.Target][kernel.Symbol] {
+			if !listed[code{target: kernel.Target, symbol: kernel.Symbol}] {
 				kernels = append(kernels, kernel)
 			}
 		}
 		for _, kernel := range kernels[start:] {
-			if listed[kernel.Target] == nil {
-				listed[kernel.Target] = map[string]bool{}
-			}
-			listed[kernel.Target][kernel.Symbol] = true
+			listed[code{target: kernel.Target, symbol: kernel.Symbol}] = true
 		}
 	}
-	return kernels, missing
+	return kernels, loadFailure
 }
 
 // maxThreadsOf returns a kernel's largest block on its own architecture, if that is known.
@@ -100,70 +105,48 @@ func maxThreadsOf(k *occupancy.Kernel) (occupancy.Range, bool) {
 }
 
 func (k *kernelsCommand) printKernels(kernels []*occupancy.Kernel) {
-	shown := slices.DeleteFunc(slices.Clone(kernels), func(kernel *occupancy.Kernel) bool { return !k.all && symbol.IsLibrary(kernel.Name) })
-	slices.SortStableFunc(shown, func(a, b *occupancy.Kernel) int {
+	visible := slices.DeleteFunc(slices.Clone(kernels), func(kernel *occupancy.Kernel) bool {
+		return !k.all && symbol.IsLibrary(kernel.Name)
+	})
+	slices.SortStableFunc(visible, func(a, b *occupancy.Kernel) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), a.Target.Compare(b.Target))
 	})
-	table := termtable.New(
-		termtable.Name("KERNEL"), termtable.Text("ARCH"), termtable.Number("REGS"), termtable.Number("SMEM"), termtable.Number("MAX THREADS"),
-		termtable.ExtraNumber("BOUNDS"), termtable.ExtraNumber("STACK"), termtable.ExtraNumber("SPILLS"), termtable.Extra("STATE"), termtable.Extra("FILE"))
-	oneSource := !slices.ContainsFunc(shown, func(kernel *occupancy.Kernel) bool { return kernel.Source != shown[0].Source })
-	for _, kernel := range shown {
-		limit, state, file := "", "", ""
-		if !oneSource {
-			file = filepath.Base(kernel.Source)
-		}
-		if threads, ok := maxThreadsOf(kernel); ok {
-			limit = rangeCell(threads)
-		}
-		if kernel.Stage != occupancy.Final {
-			state = kernel.Stage.String()
-		}
-		table.Add(shortName(kernel.Name), kernel.Target, rangeCell(kernel.Registers), rangeCell(kernel.StaticSmem), limit,
-			cmp.Or(dimCell(kernel.RequiredBlock), nonZero(kernel.LaunchBounds)), nonZero(kernel.Stack), nonZero(kernel.SpillStores), state, file)
-	}
-	k.printTable(table)
-	if hidden := len(kernels) - len(shown); hidden > 0 {
+	k.printTable(kernelTable(visible))
+	if hidden := len(kernels) - len(visible); hidden > 0 {
 		k.printf("and %s of Thrust and CUB, which --all shows\n", words.Count(hidden, "kernel"))
 	}
 }
 
-type kernelJSON struct {
-	Symbol       *string `json:"symbol"`
-	Name         *string `json:"name"`
-	Arch         *string `json:"arch"`
-	Registers    *int    `json:"registers"`
-	StaticSmem   *int    `json:"static_smem"`
-	Stack        *int    `json:"stack"`
-	SpillStores  *int    `json:"spill_stores"`
-	SpillLoads   *int    `json:"spill_loads"`
-	Barriers     *int    `json:"barriers"`
-	LaunchBounds *int    `json:"launch_bounds"`
-	MaxThreads   *int    `json:"max_threads"`
-	Stage        string  `json:"stage"`
-	Source       string  `json:"source"`
-
-	RegistersRange *[2]int         `json:"registers_range,omitempty"`
-	RequiredBlock  *occupancy.Dim3 `json:"required_block,omitempty"`
-	Cluster        *occupancy.Dim3 `json:"cluster,omitempty"`
-	ParamSizes     []int           `json:"param_sizes,omitzero"`
-}
-
-func newKernelJSON(k *occupancy.Kernel) kernelJSON {
-	j := kernelJSON{
-		Symbol: orNull(k.Symbol), Name: orNull(k.Name), Arch: targetJSON(k.Target),
-		Registers: exact(k.Registers), StaticSmem: exact(k.StaticSmem), Barriers: exact(k.Barriers),
-		Stack: shown(k.Stack), SpillStores: shown(k.SpillStores), SpillLoads: shown(k.SpillLoads),
-		LaunchBounds: when(k.LaunchBounds > 0, k.LaunchBounds), Stage: k.Stage.String(), Source: k.Source,
-		RegistersRange: when(!k.Registers.Exact(), [2]int{k.Registers.Min, k.Registers.Max}),
-		RequiredBlock:  orNull(k.RequiredBlock), Cluster: orNull(k.Cluster), ParamSizes: k.ParamSizes,
+func kernelTable(kernels []*occupancy.Kernel) *termtable.Table {
+	table := termtable.New(
+		termtable.Name("KERNEL"),
+		termtable.Text("ARCH"),
+		termtable.Number("REGS"),
+		termtable.Number("SMEM"),
+		termtable.Number("MAX THREADS"),
+		termtable.ExtraNumber("BOUNDS"),
+		termtable.ExtraNumber("STACK"),
+		termtable.ExtraNumber("SPILLS"),
+		termtable.Extra("STATE"),
+		termtable.Extra("FILE"),
+	)
+	severalSources := slices.ContainsFunc(kernels, func(k *occupancy.Kernel) bool {
+		return k.Source != kernels[0].Source
+	})
+	for _, k := range kernels {
+		var maxThreads, state, file string
+		if threads, ok := maxThreadsOf(k); ok {
+			maxThreads = rangeCell(threads)
+		}
+		if k.Stage != occupancy.Final {
+			state = k.Stage.String()
+		}
+		if severalSources {
+			file = filepath.Base(k.Source)
+		}
+		bounds := cmp.Or(dimCell(k.RequiredBlock), nonZero(k.LaunchBounds))
+		table.Add(shortName(k.Name), k.Target, rangeCell(k.Registers), rangeCell(k.StaticSmem), maxThreads,
+			bounds, nonZero(k.Stack), nonZero(k.SpillStores), state, file)
 	}
-	if k.Stage == occupancy.Unlinked {
-		// These are the compiler's own figures, and the stage says that they are lower bounds.
-		j.Registers, j.StaticSmem = &k.Registers.Min, &k.StaticSmem.Min
-	}
-	if threads, ok := maxThreadsOf(k); ok {
-		j.MaxThreads = exact(threads)
-	}
-	return j
+	return table
 }

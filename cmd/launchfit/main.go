@@ -36,6 +36,7 @@ func main() {
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
+// run is the whole program, as a function of its arguments and streams. It returns the exit status.
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := &console{stdin: stdin, stdout: stdout, out: bufio.NewWriterSize(stdout, 64<<10), stderr: stderr}
 	root := newRoot(c)
@@ -84,7 +85,18 @@ Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		newTuneCommand(c), newCheckCommand(c), newCompareCommand(c), newKernelsCommand(c), newOccupancyCommand(c),
-		newFlagsCommand(c), newDevicesCommand(c), newBenchCommand(c), newWorkerCommand(c), newInitCommand(c), newCMakeCommand(c), newVersionCommand(c))
+		newTuneCommand(c),
+		newCheckCommand(c),
+		newCompareCommand(c),
+		newKernelsCommand(c),
+		newOccupancyCommand(c),
+		newFlagsCommand(c),
+		newDevicesCommand(c),
+		newBenchCommand(c),
+		newWorkerCommand(c),
+		newInitCommand(c),
+		newCMakeCommand(c),
+		newVersionCommand(c),
+	)
 	return root
 }

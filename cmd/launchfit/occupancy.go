@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,35 +13,17 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// dimFlag reads "32,8" or "32x8".
-type dimFlag occupancy.Dim3
-
-func (d *dimFlag) Type() string   { return "X[,Y[,Z]]" }
-func (d *dimFlag) String() string { return dimCell(occupancy.Dim3(*d)) }
-
-func (d *dimFlag) Set(text string) error {
-	parts := strings.Split(strings.ReplaceAll(strings.ToLower(text), "x", ","), ",")
-	if len(parts) > 3 {
-		return errors.New("there are only three axes")
-	}
-	*d = dimFlag{1, 1, 1}
-	for axis, part := range parts {
-		n, err := strconv.ParseUint(strings.TrimSpace(part), 10, 63)
-		if err != nil {
-			return errors.New("expected sizes such as 256 or 32,8")
-		}
-		d[axis] = int64(n)
-	}
-	return nil
-}
-
 type occupancyCommand struct {
 	*console
 	targetFlags
-	registers, smem, barriers, bounds, carveout int
-	launch                                      occupancy.Launch
-	htmlPath                                    string
-	strict                                      bool
+	registers int
+	smem      int // Static shared memory per block, in bytes.
+	barriers  int
+	bounds    int // The threads of __launch_bounds__, or 0 for none.
+	carveout  int // In percent. It counts only if the flag was given.
+	launch    occupancy.Launch
+	htmlPath  string
+	strict    bool
 }
 
 func newOccupancyCommand(c *console) *cobra.Command {
@@ -79,21 +58,31 @@ func newOccupancyCommand(c *console) *cobra.Command {
 	return cmd
 }
 
+// kernel checks the ranges of the flags, and returns the kernel that they describe.
 func (o *occupancyCommand) kernel() (*occupancy.Kernel, error) {
-	for _, f := range []struct {
-		name        string
-		value, most int64
+	ranges := []struct {
+		name  string
+		value int64
+		most  int64
 	}{
-		{"regs", int64(o.registers), 1 << 16}, {"smem", int64(o.smem), 1 << 30}, {"dynamic-smem", o.launch.DynamicSmem, 1 << 48},
-		{"barriers", int64(o.barriers), 16}, {"launch-bounds", int64(o.bounds), devices.MaxThreadsPerBlock}, {"carveout", int64(o.carveout), 100},
-	} {
+		{name: "regs", value: int64(o.registers), most: 1 << 16},
+		{name: "smem", value: int64(o.smem), most: 1 << 30},
+		{name: "dynamic-smem", value: o.launch.DynamicSmem, most: 1 << 48},
+		{name: "barriers", value: int64(o.barriers), most: 16},
+		{name: "launch-bounds", value: int64(o.bounds), most: devices.MaxThreadsPerBlock},
+		{name: "carveout", value: int64(o.carveout), most: 100},
+	}
+	for _, f := range ranges {
 		if f.value < 0 || f.value > f.most {
 			return nil, fmt.Errorf("--%s: %d is not from 0 to %s", f.name, f.value, words.Number(f.most))
 		}
 	}
 	return &occupancy.Kernel{
-		Name: "kernel", Registers: occupancy.Exactly(o.registers), StaticSmem: occupancy.Exactly(o.smem),
-		Barriers: occupancy.Exactly(o.barriers), LaunchBounds: o.bounds,
+		Name:         "kernel",
+		Registers:    occupancy.Exactly(o.registers),
+		StaticSmem:   occupancy.Exactly(o.smem),
+		Barriers:     occupancy.Exactly(o.barriers),
+		LaunchBounds: o.bounds,
 	}, nil
 }
 
@@ -117,7 +106,8 @@ func (o *occupancyCommand) run(hasCarveout bool) error {
 		results[i] = check.Kernel(&targets[i], k, o.launch)
 	}
 	if o.htmlPath != "" {
-		if err := o.writePage(o.htmlPath, func() ([]byte, error) { return report.Occupancy(targets, k, o.launch) }); err != nil {
+		page := func() ([]byte, error) { return report.Occupancy(targets, k, o.launch) }
+		if err := o.writePage(o.htmlPath, page); err != nil {
 			return err
 		}
 	}
@@ -142,31 +132,29 @@ func (o *occupancyCommand) printResults(results []*check.Launch) {
 			o.printf("%s", diagnostic(launchHeadline("the launch", r.Verdict, r.Device), r.Diagnosis))
 			continue
 		}
-		h := headroomOf(r)
-		table := termtable.New(termtable.Text("  verdict"), termtable.Text("ok"))
-		table.Add("  blocks per SM", fmt.Sprintf("%d, limited by %s", r.BlocksPerSM, r.Limiter))
-		table.Add("  occupancy", fmt.Sprintf("%s (%.0f of %d warps)", percent(r.Occupancy),
-			r.Occupancy*float64(r.Device.MaxThreadsPerSM/devices.WarpSize), r.Device.MaxThreadsPerSM/devices.WarpSize))
-		table.Add("  largest block", words.Count(r.MaxThreads.Min, "thread"))
-		table.Add("  headroom", fmt.Sprintf("%s, or %s of shared memory", words.Count(h.Registers, "more register"), words.Count(h.Smem, "more byte")))
-		if h.RegistersForMore > 0 {
-			table.Add("  more blocks", fmt.Sprintf("at %d registers or fewer", h.RegistersForMore))
-		}
 		o.printf("%s\n", words.Printable(r.Device.String()))
-		if o.printTable(table); i < len(results)-1 {
+		o.printTable(occupancyTable(r))
+		if i < len(results)-1 {
 			o.printf("\n")
 		}
 	}
 }
 
-type occupancyJSON struct {
-	launchJSON
-	SpareRegisters   int  `json:"spare_registers"`
-	SpareSmem        int  `json:"spare_smem"`
-	RegistersForMore *int `json:"registers_for_more_blocks"`
-}
+// occupancyTable describes a launch that succeeds. The titles serve as its first row.
+func occupancyTable(l *check.Launch) *termtable.Table {
+	maxWarps := l.Device.MaxThreadsPerSM / devices.WarpSize
+	activeWarps := l.Occupancy * float64(maxWarps)
+	headroom := headroomOf(l)
+	spareRegisters := words.Count(headroom.Registers, "more register")
+	spareSmem := words.Count(headroom.Smem, "more byte")
 
-func newOccupancyJSON(l *check.Launch) occupancyJSON {
-	h := headroomOf(l)
-	return occupancyJSON{newLaunchJSON(l), h.Registers, h.Smem, orNull(h.RegistersForMore)}
+	table := termtable.New(termtable.Text("  verdict"), termtable.Text("ok"))
+	table.Add("  blocks per SM", fmt.Sprintf("%d, limited by %s", l.BlocksPerSM, l.Limiter))
+	table.Add("  occupancy", fmt.Sprintf("%s (%.0f of %d warps)", percent(l.Occupancy), activeWarps, maxWarps))
+	table.Add("  largest block", words.Count(l.MaxThreads.Min, "thread"))
+	table.Add("  headroom", fmt.Sprintf("%s, or %s of shared memory", spareRegisters, spareSmem))
+	if headroom.RegistersForMore > 0 {
+		table.Add("  more blocks", fmt.Sprintf("at %d registers or fewer", headroom.RegistersForMore))
+	}
+	return table
 }

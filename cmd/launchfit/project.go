@@ -29,7 +29,8 @@ func (f *projectFlags) addProjectFlags(cmd *cobra.Command) {
 
 func (f *projectFlags) addMeasurementsFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.measurementPaths, "measurements", nil,
-		"a `FILE` that bench wrote; repeat for several (default: "+tuner.MeasurementsName+" beside the config, if there is one)")
+		"a `FILE` that bench wrote; repeat for several "+
+			"(default: "+tuner.MeasurementsName+" beside the config, if there is one)")
 }
 
 func (f *projectFlags) defaultMeasurements() string {
@@ -46,19 +47,21 @@ func (f *projectFlags) tunerOptions(p *project) (tuner.Options, error) {
 }
 
 func (f *projectFlags) addConfigFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.configPath, "config", "", "the `FILE` with the rules (default: ./"+defaultConfig+", if there is one)")
+	cmd.Flags().StringVar(&f.configPath, "config", "",
+		"the `FILE` with the rules (default: ./"+defaultConfig+", if there is one)")
 	mustRegister(cmd.MarkFlagFilename("config", "toml"))
 }
 
-// A project is what such a command works on.
+// A project is a config, a program and the devices to answer for.
 type project struct {
 	config  *tuner.Config
 	program *input.Program
 	devices []devices.Device
-	cuda    devices.Version // Of --cuda.
+	cuda    devices.Version // The value of --cuda, or zero.
 	tuning  tuner.Options
 }
 
+// readOptions returns the options that read the kernels' resource usage, and not their code.
 func (p *project) readOptions(c *console) input.Options {
 	return input.Options{Devices: p.devices, FiguresOnly: true, Toolkit: p.cuda, Stdin: c.stdin}
 }
@@ -86,16 +89,26 @@ func (f *projectFlags) begin(c *console) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &project{config: config}
-	if p.cuda, err = f.version(); err != nil {
+	cuda, err := f.version()
+	if err != nil {
 		return nil, err
 	}
-	if len(f.names) > 0 {
-		p.devices, err = f.given(c)
-	} else if p.devices, err = config.Devices(resolve); err == nil {
-		p.devices, err = f.adjust(c, p.devices)
+	targets, err := f.givenOrConfigured(c, config)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	return &project{config: config, devices: targets, cuda: cuda}, nil
+}
+
+func (f *projectFlags) givenOrConfigured(c *console, config *tuner.Config) ([]devices.Device, error) {
+	if len(f.names) > 0 {
+		return f.given(c)
+	}
+	configured, err := config.Devices(resolve)
+	if err != nil {
+		return nil, err
+	}
+	return f.adjust(c, configured)
 }
 
 // adopt gives a project its program, and the program's architectures if it has no devices yet.
@@ -117,11 +130,12 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.tuning, err = f.tunerOptions(p); err != nil {
+	p.tuning, err = f.tunerOptions(p)
+	if err != nil {
 		return nil, err
 	}
 	opts := p.readOptions(c)
-	opts.FiguresOnly = false
+	opts.FiguresOnly = false // The cost model needs the kernels' code too.
 	program, err := input.Read(paths, opts)
 	if err != nil {
 		return nil, err
@@ -129,6 +143,7 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	return p, f.adopt(c, p, program)
 }
 
+// exists is also true for a path that cannot be examined, so that reading it reports why.
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)

@@ -21,7 +21,9 @@ func TestCommandsAndFlagsOfTheFirstReleaseExist(t *testing.T) {
 		command.InitDefaultHelpFlag()
 		for _, name := range names[1:] {
 			long, isLong := strings.CutPrefix(name, "--")
-			if isLong && command.Flag(long) == nil || !isLong && command.Flags().ShorthandLookup(name[1:]) == nil {
+			lostLong := isLong && command.Flag(long) == nil
+			lostShort := !isLong && command.Flags().ShorthandLookup(name[1:]) == nil
+			if lostLong || lostShort {
 				t.Errorf("%s has lost %s", names[0], name)
 			}
 		}

@@ -47,16 +47,19 @@ func failing(launches []item) []item {
 func TestSampleCCTag(t *testing.T) {
 	for _, name := range []string{"cctag.log", "cctag.cuobjdump.txt"} {
 		log := testenv.Sample(t, "logs/"+name)
-		bad := failing(runJSON(t, "check", log, "-d", "nano,xavier,orin", "--launches", testenv.Sample(t, "logs/cctag-launches.csv")).Launches)
+		list := testenv.Sample(t, "logs/cctag-launches.csv")
+		bad := failing(runJSON(t, "check", log, "-d", "nano,xavier,orin", "--launches", list).Launches)
 		var got []string
 		for _, l := range bad {
 			got = append(got, fmt.Sprint(l.Kernel, l.Arch, l.MaxThreads))
 		}
-		if want := "cctag::vote::eval_chosensm_53384 cctag::vote::eval_chosensm_72768 cctag::vote::eval_chosensm_87768"; strings.Join(got, " ") != want {
+		want := "cctag::vote::eval_chosensm_53384 cctag::vote::eval_chosensm_72768 cctag::vote::eval_chosensm_87768"
+		if strings.Join(got, " ") != want {
 			t.Errorf("%s: %v", name, got)
 		}
 		config := testenv.Write(t, t.TempDir(), "c.toml", "[kernel.eval_chosen]\nblock = [32, 32]")
-		if fix := runJSON(t, "tune", log, "-d", "nano", "--config", config).Failures[0].Fixes[0]; !strings.Contains(fix, "__launch_bounds__(1024)") || !strings.Contains(fix, "-maxrregcount=32") {
+		fix := runJSON(t, "tune", log, "-d", "nano", "--config", config).Failures[0].Fixes[0]
+		if !strings.Contains(fix, "__launch_bounds__(1024)") || !strings.Contains(fix, "-maxrregcount=32") {
 			t.Errorf("%s: %s", name, fix)
 		}
 	}
@@ -64,8 +67,11 @@ func TestSampleCCTag(t *testing.T) {
 
 func TestSampleRegisters(t *testing.T) {
 	for name, want := range map[string]string{
-		"sharpen.log": "sharpenKernel=47", "rdc-callee.log": "caller=177", "rdc-static-archive.cuobjdump.txt": "caller=177",
-		"static-dup.log": "kern=31 kern=72", "static-dup-rdc.log": "kern=72 kern=31",
+		"sharpen.log":                      "sharpenKernel=47",
+		"rdc-callee.log":                   "caller=177",
+		"rdc-static-archive.cuobjdump.txt": "caller=177",
+		"static-dup.log":                   "kern=31 kern=72",
+		"static-dup-rdc.log":               "kern=72 kern=31",
 	} {
 		var got []string
 		for _, k := range runJSON(t, "kernels", testenv.Sample(t, "logs/"+name)).Kernels {
@@ -95,12 +101,15 @@ func TestSampleParallelBuild(t *testing.T) {
 func TestSampleH200Launches(t *testing.T) {
 	list := testenv.Sample(t, "logs/h200-launches.csv")
 	rows := testenv.Must(csv.NewReader(bytes.NewReader(testenv.Read(t, list))).ReadAll())[1:]
+	log := testenv.Sample(t, "logs/h200-launches.log")
 	for column, cuda := range map[int]string{10: "12.9", 11: "13.0"} {
-		launches := runJSON(t, "check", testenv.Sample(t, "logs/h200-launches.log"), "-d", "h200", "--cuda", cuda, "--launches", list).Launches
+		launches := runJSON(t, "check", log, "-d", "h200", "--cuda", cuda, "--launches", list).Launches
 		for i, row := range rows {
 			l := launches[i]
-			if cmp.Or(l.Error, "cudaSuccess") != row[column] || l.Verdict == "unknown" || strconv.Itoa(l.MaxThreads) != row[12] ||
-				row[13] != "-1" && strconv.Itoa(l.BlocksPerSM) != row[13] {
+			verdictAgrees := l.Verdict != "unknown" && cmp.Or(l.Error, "cudaSuccess") == row[column]
+			maxThreadsAgree := strconv.Itoa(l.MaxThreads) == row[12]
+			blocksAgree := row[13] == "-1" || strconv.Itoa(l.BlocksPerSM) == row[13]
+			if !verdictAgrees || !maxThreadsAgree || !blocksAgree {
 				t.Errorf("CUDA %s, %v: %+v", cuda, row, l)
 			}
 		}
@@ -154,16 +163,28 @@ func TestSampleLaunchReports(t *testing.T) {
 		if r.ID == "grid-65536-invalid-argument" {
 			r.Toolkit = "13.0" // Only CUDA 13 names a bad grid so.
 		}
-		args := []string{"occupancy", "-d", cmp.Or(r.CC, "8.0"), "--cuda", cmp.Or(r.Toolkit, "12.9"), fmt.Sprint("--regs=", r.Regs),
-			fmt.Sprint("--smem=", r.StaticSmem+r.StaticAtLeast), fmt.Sprint("--dynamic-smem=", r.DynamicSmem), fmt.Sprint("--smem-opt-in=", r.OptIn),
-			"--block", sizeFlag(r.Block), "--grid", sizeFlag(r.Grid), fmt.Sprint("--launch-bounds=", append(r.LaunchBounds, 0)[0])}
+		args := []string{
+			"occupancy",
+			"-d", cmp.Or(r.CC, "8.0"),
+			"--cuda", cmp.Or(r.Toolkit, "12.9"),
+			fmt.Sprint("--regs=", r.Regs),
+			fmt.Sprint("--smem=", r.StaticSmem+r.StaticAtLeast),
+			fmt.Sprint("--dynamic-smem=", r.DynamicSmem),
+			fmt.Sprint("--smem-opt-in=", r.OptIn),
+			"--block", sizeFlag(r.Block),
+			"--grid", sizeFlag(r.Grid),
+			fmt.Sprint("--launch-bounds=", append(r.LaunchBounds, 0)[0]),
+		}
 		if r.Cluster != nil {
 			args = append(args, "--cluster", sizeFlag(r.Cluster), "--grid", "16", "--cluster-opt-in")
 		}
 		l := runJSON(t, args...).Launches[0]
-		if launches := r.Error == "ok" || r.Error == ""; l.Verdict == "unknown" || launches != (l.Verdict == "ok") ||
-			strings.HasPrefix(r.Error, "cudaError") && l.Error != r.Error ||
-			r.MaxThreads > 0 && l.MaxThreads != r.MaxThreads || l.BlocksPerSM*r.SMs != r.Resident {
+		launches := r.Error == "ok" || r.Error == ""
+		verdictAgrees := l.Verdict != "unknown" && launches == (l.Verdict == "ok")
+		errorAgrees := !strings.HasPrefix(r.Error, "cudaError") || l.Error == r.Error
+		maxThreadsAgree := r.MaxThreads <= 0 || l.MaxThreads == r.MaxThreads
+		blocksAgree := l.BlocksPerSM*r.SMs == r.Resident
+		if !verdictAgrees || !errorAgrees || !maxThreadsAgree || !blocksAgree {
 			t.Errorf("%s: %+v", r.ID, l)
 		}
 	}
@@ -177,14 +198,18 @@ func TestSampleImageReports(t *testing.T) {
 			d.CUDA = testenv.Must(devices.ParseVersion(r.DriverCUDA))
 			var images []devices.Image
 			for _, name := range r.BuiltFor {
-				images = append(images, devices.Image{Target: testenv.Must(devices.ParseTarget(name)), Toolkit: testenv.Must(devices.ParseVersion(r.Toolkit))})
+				images = append(images, devices.Image{
+					Target:  testenv.Must(devices.ParseTarget(name)),
+					Toolkit: testenv.Must(devices.ParseVersion(r.Toolkit)),
+				})
 			}
 			if choice := d.Choose(images); cmp.Or(choice.Error, "ok") != r.Error {
 				t.Errorf("%s: %+v", r.ID, choice)
 			}
 			continue
 		}
-		image := runJSON(t, "check", "--built-for", strings.Join(r.BuiltFor, ","), "-d", r.CC, "--cuda", cmp.Or(r.Toolkit, "12.9")).Images[0]
+		image := runJSON(t, "check", "--built-for", strings.Join(r.BuiltFor, ","),
+			"-d", r.CC, "--cuda", cmp.Or(r.Toolkit, "12.9")).Images[0]
 		if cmp.Or(image.Error, "ok") != r.Error || image.Verdict == "unknown" {
 			t.Errorf("%s: %+v", r.ID, image)
 		}
@@ -194,11 +219,14 @@ func TestSampleImageReports(t *testing.T) {
 func TestSampleProfiles(t *testing.T) {
 	for _, name := range []string{"ncu-details.csv", "ncu-raw.csv"} {
 		launches := runJSON(t, "check", "-d", "nano", "--launches", testenv.Sample(t, "profiles/"+name)).Launches
-		if total, bad := len(launches), failing(launches); total != 5 || len(bad) != 2 || bad[0].Kernel != "r40" || bad[1].Kernel != "s7k" {
+		total := len(launches)
+		bad := failing(launches)
+		if total != 5 || len(bad) != 2 || bad[0].Kernel != "r40" || bad[1].Kernel != "s7k" {
 			t.Errorf("%s: %+v", name, bad)
 		}
 	}
-	if bad := failing(runJSON(t, "check", "-d", "h200", "--launches", testenv.Sample(t, "profiles/torch-trace.json")).Launches); len(bad) > 0 {
+	trace := testenv.Sample(t, "profiles/torch-trace.json")
+	if bad := failing(runJSON(t, "check", "-d", "h200", "--launches", trace).Launches); len(bad) > 0 {
 		t.Errorf("on the GPU that ran them: %+v", bad)
 	}
 }

@@ -25,9 +25,12 @@ type targetFlags struct {
 
 func (t *targetFlags) addTargetFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&t.names, "device", "d", nil, "the `DEVICE`: a product, an architecture, a file, or native; repeat for several")
-	flags.StringVar(&t.cuda, "cuda", "", "the CUDA `VERSION` on the target (default: a Jetson's last release, else a recent one)")
-	flags.IntVar(&t.sms, "sms", 0, "the `N` SMs that the devices show under a power mode or MIG; -d NAME@N sets one device's")
+	flags.StringArrayVarP(&t.names, "device", "d", nil,
+		"the `DEVICE`: a product, an architecture, a file, or native; repeat for several")
+	flags.StringVar(&t.cuda, "cuda", "",
+		"the CUDA `VERSION` on the target (default: a Jetson's last release, else a recent one)")
+	flags.IntVar(&t.sms, "sms", 0,
+		"the `N` SMs that the devices show under a power mode or MIG; -d NAME@N sets one device's")
 	mustRegister(cmd.RegisterFlagCompletionFunc("device", completeDevices))
 }
 
@@ -80,7 +83,8 @@ func resolve(name, dir string) ([]devices.Device, error) {
 // resolveList takes "nano,orin" as two devices, unless a file has that name.
 func resolveList(list string) ([]devices.Device, error) {
 	all, err := resolve(list, "")
-	if !strings.Contains(list, ",") || err == nil && strings.Contains(list, ".") {
+	isFile := err == nil && strings.Contains(list, ".")
+	if isFile || !strings.Contains(list, ",") {
 		return all, err
 	}
 	all = nil
@@ -106,7 +110,7 @@ func (t *targetFlags) version() (devices.Version, error) {
 	return v, nil
 }
 
-// adjust applies --cuda and --sms.
+// adjust drops repeated devices, and applies --cuda and --sms to the rest.
 func (t *targetFlags) adjust(c *console, all []devices.Device) ([]devices.Device, error) {
 	cuda, err := t.version()
 	if err != nil {
@@ -115,25 +119,31 @@ func (t *targetFlags) adjust(c *console, all []devices.Device) ([]devices.Device
 	if t.sms < 0 || t.sms > devices.MaxSMs {
 		return nil, fmt.Errorf("--sms: %d is not from 1 to %d", t.sms, devices.MaxSMs)
 	}
-	var distinct []devices.Device
-	for _, d := range all {
-		if !slices.ContainsFunc(distinct, func(other devices.Device) bool { return reflect.DeepEqual(d, other) }) {
-			distinct = append(distinct, d)
-		}
-	}
-	all = distinct
+	all = distinctDevices(all)
 	for i := range all {
 		d := &all[i]
 		if t.sms > 0 {
 			*d = d.WithSMs(t.sms)
 		}
 		if cuda.Known() {
-			if d.CUDA = cuda; cuda.Major < d.FirstToolkit.Major {
-				c.warn(fmt.Sprintf("%s came with CUDA %s, so its driver cannot be as old as --cuda %s", d, d.FirstToolkit, cuda))
+			d.CUDA = cuda
+			if cuda.Major < d.FirstToolkit.Major {
+				c.warn(fmt.Sprintf("%s came with CUDA %s, so its driver cannot be as old as --cuda %s",
+					d, d.FirstToolkit, cuda))
 			}
 		}
 	}
 	return all, nil
+}
+
+func distinctDevices(all []devices.Device) []devices.Device {
+	var distinct []devices.Device
+	for _, d := range all {
+		if !slices.ContainsFunc(distinct, func(other devices.Device) bool { return reflect.DeepEqual(d, other) }) {
+			distinct = append(distinct, d)
+		}
+	}
+	return distinct
 }
 
 // builtFor returns a device for each architecture that a program has code for.
@@ -156,7 +166,8 @@ func (t *targetFlags) generic(c *console, archs []devices.CC, p *input.Program) 
 			continue
 		}
 		d := devices.Generic(a)
-		if !slices.ContainsFunc(targets, func(t devices.Target) bool { return t.CC == cc && !t.PTX }) {
+		hasCubin := slices.ContainsFunc(targets, func(t devices.Target) bool { return t.CC == cc && !t.PTX })
+		if !hasCubin {
 			d.CUDA = devices.Version{} // PTX alone is meant for any later GPU, not for an old Jetson's driver.
 		}
 		all = append(all, d)

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/launchfit/launchfit/internal/analysis/check"
-	"github.com/launchfit/launchfit/internal/basics/atomicfile"
 	"github.com/launchfit/launchfit/internal/basics/cppname"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/occupancy/input"
@@ -27,10 +24,15 @@ const (
 type tuneCommand struct {
 	*console
 	projectFlags
-	outDir, namespace                         string
-	formats                                   []string
-	verify, strict, quiet, bootstrap, explain bool
-	builtForList                              string
+	outDir       string
+	namespace    string
+	formats      []string
+	builtForList string
+	verify       bool
+	bootstrap    bool
+	explain      bool
+	strict       bool
+	quiet        bool
 }
 
 func newTuneCommand(c *console) *cobra.Command {
@@ -52,16 +54,21 @@ If a rule cannot be met, the exit status is 1 and nothing is written.`,
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&t.outDir, "out", "o", "", "write the generated files into `DIR`")
-	flags.StringSliceVar(&t.formats, "format", []string{formatHeader}, "what to generate: header, toml, or both as header,toml")
-	flags.StringVar(&t.namespace, "namespace", "", "the headers' outer C++ `NAMESPACE` (default: the config's, else launchfit)")
+	flags.StringSliceVar(&t.formats, "format", []string{formatHeader},
+		"what to generate: header, toml, or both as header,toml")
+	flags.StringVar(&t.namespace, "namespace", "",
+		"the headers' outer C++ `NAMESPACE` (default: the config's, else launchfit)")
 	flags.BoolVar(&t.verify, "verify", false, "write nothing, and fail if the files in --out are not up to date")
-	flags.BoolVar(&t.bootstrap, "bootstrap", false, "take no input, and make stand-in headers for a first build of code that includes them")
-	flags.StringVar(&t.builtForList, "built-for", "", "with --bootstrap and no devices, the build's architecture `LIST`")
+	flags.BoolVar(&t.bootstrap, "bootstrap", false,
+		"take no input, and make stand-in headers for a first build of code that includes them")
+	flags.StringVar(&t.builtForList, "built-for", "",
+		"with --bootstrap and no devices, the build's architecture `LIST`")
 	flags.BoolVar(&t.explain, "explain", false, "show the model's terms for each pick and its runners-up")
 	flags.BoolVar(&t.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&t.quiet, "quiet", "q", false, "print only failures and warnings")
 	mustRegister(cmd.MarkFlagDirname("out"))
-	mustRegister(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{formatHeader, formatTOML}, cobra.ShellCompDirectiveNoFileComp)))
+	completeFormats := cobra.FixedCompletions([]string{formatHeader, formatTOML}, cobra.ShellCompDirectiveNoFileComp)
+	mustRegister(cmd.RegisterFlagCompletionFunc("format", completeFormats))
 	return cmd
 }
 
@@ -123,7 +130,8 @@ func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
 		return t.tuneWithoutCode(paths)
 	}
 	if t.builtForList != "" {
-		return nil, nil, errors.New("--built-for has no figures to tune with; it goes with --bootstrap, or with check")
+		return nil, nil, errors.New(
+			"--built-for has no resource usage to tune with; it goes with --bootstrap, or with check")
 	}
 	p, err := t.load(t.console, paths)
 	if err != nil {
@@ -134,6 +142,7 @@ func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
 	return p, result, err
 }
 
+// tuneWithoutCode makes the stand-in picks of --bootstrap.
 func (t *tuneCommand) tuneWithoutCode(paths []string) (*project, *tuner.Result, error) {
 	if len(paths) > 0 {
 		return nil, nil, errors.New("--bootstrap takes no input")
@@ -144,11 +153,12 @@ func (t *tuneCommand) tuneWithoutCode(paths []string) (*project, *tuner.Result, 
 	}
 	program := input.NewProgram(nil)
 	if t.builtForList != "" && len(p.devices) == 0 {
-		if program, err = input.BuiltFor(t.builtForList, p.cuda); err != nil {
+		program, err = input.BuiltFor(t.builtForList, p.cuda)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
-	if len(p.devices)+len(program.Targets()) == 0 {
+	if len(p.devices) == 0 && len(program.Targets()) == 0 {
 		return nil, nil, errNoDevice
 	}
 	if err := t.adopt(t.console, p, program); err != nil {
@@ -173,61 +183,4 @@ func judgePicks(p *project, r *tuner.Result, strict bool, outDir string) error {
 		return failure("--strict: the picks rest on assumptions" + unwritten)
 	}
 	return failure("--strict: there are warnings" + unwritten)
-}
-
-func (t *tuneCommand) render(r *tuner.Result, namespace string) (files map[string][]byte, err error) {
-	files = map[string][]byte{}
-	if slices.Contains(t.formats, formatHeader) {
-		if files, err = render.Headers(r, namespace); err != nil {
-			return nil, err
-		}
-	}
-	if slices.Contains(t.formats, formatTOML) {
-		files[render.TableName], err = render.TOML(r)
-	}
-	return files, err
-}
-
-func (t *tuneCommand) verifyFiles(files map[string][]byte) error {
-	if stale := atomicfile.Stale(t.outDir, files); len(stale) > 0 {
-		return failure(fmt.Sprintf("%s is stale: %s would change; run the same command without --verify", t.outDir, words.And(stale)))
-	}
-	t.warnOfLeftovers(files)
-	if !t.quiet {
-		t.note("launchfit", t.outDir+" is up to date")
-	}
-	return nil
-}
-
-func (t *tuneCommand) writeFiles(files map[string][]byte) error {
-	changed, err := atomicfile.WriteAll(t.outDir, files)
-	if err != nil {
-		return err
-	}
-	t.warnOfLeftovers(files)
-	if t.quiet {
-		return nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if slices.Contains(changed, name) {
-			t.note("wrote", filepath.Join(t.outDir, name))
-		} else {
-			t.note("unchanged", filepath.Join(t.outDir, name))
-		}
-	}
-	return nil
-}
-
-// warnOfLeftovers names the headers of devices that are no longer tuned for. They may still be
-// wanted, so they stay.
-func (t *tuneCommand) warnOfLeftovers(files map[string][]byte) {
-	if !slices.Contains(t.formats, formatHeader) {
-		return
-	}
-	for _, d := range genericDevices() {
-		name := render.HeaderName(d.CC)
-		if path := filepath.Join(t.outDir, name); files[name] == nil && exists(path) {
-			t.warn(path + " is from an earlier run for other devices, and may be stale")
-		}
-	}
 }
