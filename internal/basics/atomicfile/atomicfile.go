@@ -46,11 +46,13 @@ func WriteAll(dir string, files map[string][]byte) (changed []string, err error)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, writeError(dir, err)
 	}
-	defer lock(dir)()
+	unlock := lock(dir)
+	defer unlock()
 
+	// A signal is held back, so that it cannot end the process between two renames.
 	interrupts := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // As under nohup.
+		if !signal.Ignored(s) { // A signal that is ignored, as under nohup, stays so.
 			signal.Notify(interrupts, s)
 		}
 	}
@@ -66,7 +68,8 @@ func WriteAll(dir string, files map[string][]byte) (changed []string, err error)
 	for _, name := range changed {
 		s := stagedFile{final: filepath.Join(dir, name)}
 		err := s.write(files[name])
-		if staged = append(staged, s); err != nil {
+		staged = append(staged, s) // A failed write may leave a temporary file too.
+		if err != nil {
 			return nil, writeError(s.final, err)
 		}
 	}
@@ -96,17 +99,22 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %w", textfile.FileError(path, err))
 }
 
+// A stagedFile is written under a temporary path beside its final one, to which it is then renamed.
 type stagedFile struct{ temporary, final string }
 
+// write creates the temporary file. Where the final path is a link, the file that it points to is replaced.
 func (s *stagedFile) write(data []byte) error {
 	if target, err := filepath.EvalSymlinks(s.final); err == nil {
 		s.final = target
 	}
-	mode, replaces := fs.FileMode(0o666), false
+	mode := fs.FileMode(0o666)
+	replaces := false
 	if info, err := os.Stat(s.final); err == nil {
-		if mode, replaces = info.Mode().Perm(), true; !info.Mode().IsRegular() {
+		if !info.Mode().IsRegular() {
 			return errors.New("it is not a plain file")
 		}
+		mode = info.Mode().Perm()
+		replaces = true
 	}
 	s.temporary = filepath.Join(filepath.Dir(s.final), "."+filepath.Base(s.final)+"."+rand.Text()[:8])
 	f, err := os.OpenFile(s.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
@@ -114,9 +122,11 @@ func (s *stagedFile) write(data []byte) error {
 		return err
 	}
 	if replaces {
-		_ = f.Chmod(mode) // The umask is for new files only. Some file systems have no modes.
+		// The umask must not narrow the old file's mode. Some file systems have no modes, which is no error.
+		_ = f.Chmod(mode)
 	}
-	if _, err = f.Write(data); err == nil {
+	_, err = f.Write(data)
+	if err == nil {
 		err = f.Sync()
 	}
 	if closeErr := f.Close(); err == nil {

@@ -11,7 +11,7 @@ import (
 // replaced whole.
 func lock(dir string) (unlock func()) {
 	l := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	if l.Lock() != nil {
+	if err := l.Lock(); err != nil {
 		return func() {}
 	}
 	return func() { _ = l.Close() } // The lock ends with the process in any case.

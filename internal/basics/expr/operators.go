@@ -7,14 +7,23 @@ import (
 )
 
 var (
-	errOverflow = errors.New("the value overflows 64 bits")
-	errZero     = errors.New("division by zero")
+	errOverflow       = errors.New("the value overflows 64 bits")
+	errDivisionByZero = errors.New("division by zero")
 )
 
+// An operation computes a value from two numbers.
+type operation func(a, b int64) (int64, error)
+
 type operator struct {
-	apply             func(a, b int64) (int64, error)
-	compares, bitwise bool
-	arity             int // Of functions.
+	apply   operation
+	result  valueType
+	bitwise bool
+}
+
+type function struct {
+	apply  operation
+	result valueType
+	arity  int // 1 or 2.
 }
 
 var operators = map[token.Token]operator{
@@ -25,8 +34,8 @@ var operators = map[token.Token]operator{
 	token.REM: {apply: remainder},
 	token.SHL: {apply: shiftLeft, bitwise: true},
 	token.SHR: {apply: shiftRight, bitwise: true},
-	token.AND: {apply: total(func(a, b int64) int64 { return a & b }), bitwise: true},
-	token.OR:  {apply: total(func(a, b int64) int64 { return a | b }), bitwise: true},
+	token.AND: {apply: infallible(func(a, b int64) int64 { return a & b }), bitwise: true},
+	token.OR:  {apply: infallible(func(a, b int64) int64 { return a | b }), bitwise: true},
 	token.EQL: comparison(func(a, b int64) bool { return a == b }),
 	token.NEQ: comparison(func(a, b int64) bool { return a != b }),
 	token.LSS: comparison(func(a, b int64) bool { return a < b }),
@@ -35,14 +44,15 @@ var operators = map[token.Token]operator{
 	token.GEQ: comparison(func(a, b int64) bool { return a >= b }),
 }
 
-var functions = map[string]operator{
-	"pow2":     {arity: 1, compares: true, apply: total(func(a, _ int64) int64 { return truth(a > 0 && a&(a-1) == 0) })},
-	"min":      {arity: 2, apply: total(func(a, b int64) int64 { return min(a, b) })},
-	"max":      {arity: 2, apply: total(func(a, b int64) int64 { return max(a, b) })},
+var functions = map[string]function{
+	"pow2":     {arity: 1, apply: isPowerOfTwo, result: condition},
+	"min":      {arity: 2, apply: infallible(func(a, b int64) int64 { return min(a, b) })},
+	"max":      {arity: 2, apply: infallible(func(a, b int64) int64 { return max(a, b) })},
 	"ceil_div": {arity: 2, apply: divideUp},
 	"round_up": {arity: 2, apply: roundUp},
 }
 
+// typeSizes is in bytes.
 var typeSizes = map[string]int64{
 	"bool": 1, "char": 1, "int8_t": 1, "uint8_t": 1,
 	"short": 2, "half": 2, "__half": 2, "__nv_bfloat16": 2, "int16_t": 2, "uint16_t": 2,
@@ -58,14 +68,21 @@ func truth(b bool) int64 {
 	return 0
 }
 
-func total(f func(a, b int64) int64) func(a, b int64) (int64, error) {
+// infallible makes an operation of a function that cannot overflow.
+func infallible(f func(a, b int64) int64) operation {
 	return func(a, b int64) (int64, error) { return f(a, b), nil }
 }
 
 func comparison(holds func(a, b int64) bool) operator {
-	return operator{compares: true, apply: total(func(a, b int64) int64 { return truth(holds(a, b)) })}
+	return operator{
+		apply:  func(a, b int64) (int64, error) { return truth(holds(a, b)), nil },
+		result: condition,
+	}
 }
 
+func isPowerOfTwo(a, _ int64) (int64, error) { return truth(a > 0 && a&(a-1) == 0), nil }
+
+// add notices an overflow by the sum lying on the wrong side of a, and so does subtract.
 func add(a, b int64) (int64, error) {
 	if sum := a + b; (sum > a) == (b > 0) {
 		return sum, nil
@@ -82,7 +99,9 @@ func subtract(a, b int64) (int64, error) {
 
 func multiply(a, b int64) (int64, error) {
 	product := a * b
-	if a != 0 && (product/a != b || a == -1 && b == math.MinInt64) {
+	// Dividing back shows every overflow but one, in which the division overflows in the same way.
+	negatesMinimum := a == -1 && b == math.MinInt64
+	if negatesMinimum || (a != 0 && product/a != b) {
 		return 0, errOverflow
 	}
 	return product, nil
@@ -91,7 +110,7 @@ func multiply(a, b int64) (int64, error) {
 func divide(a, b int64) (int64, error) {
 	switch {
 	case b == 0:
-		return 0, errZero
+		return 0, errDivisionByZero
 	case a == math.MinInt64 && b == -1:
 		return 0, errOverflow
 	}
@@ -100,14 +119,16 @@ func divide(a, b int64) (int64, error) {
 
 func remainder(a, b int64) (int64, error) {
 	if b == 0 {
-		return 0, errZero
+		return 0, errDivisionByZero
 	}
 	return a % b, nil
 }
 
 func divideUp(a, b int64) (int64, error) {
 	quotient, err := divide(a, b)
-	if err == nil && a%b != 0 && (a < 0) == (b < 0) {
+	// Division rounds towards zero, which is already up for a negative quotient.
+	sameSign := (a < 0) == (b < 0)
+	if err == nil && sameSign && a%b != 0 {
 		quotient++
 	}
 	return quotient, err
@@ -122,7 +143,7 @@ func roundUp(a, b int64) (int64, error) {
 }
 
 func shiftLeft(a, b int64) (int64, error) {
-	if b < 0 || b > 62 {
+	if b < 0 || b > 62 { // 1<<62 is the largest power of two in an int64.
 		return 0, errOverflow
 	}
 	return multiply(a, 1<<b)

@@ -12,15 +12,20 @@ import (
 // After an error it starts no further calls.
 func For(n int, do func(i int) error) error {
 	var (
-		next    atomic.Int64
+		next    atomic.Int64 // The lowest index that no worker has taken.
 		workers sync.WaitGroup
 		errs    = make([]error, n)
 	)
 	for range min(runtime.GOMAXPROCS(0), n) {
 		workers.Go(func() {
-			for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
-				if errs[i] = do(i); errs[i] != nil {
-					next.Store(int64(n))
+			for {
+				i := int(next.Add(1) - 1)
+				if i >= n {
+					return
+				}
+				errs[i] = do(i)
+				if errs[i] != nil {
+					next.Store(int64(n)) // No index is left for any worker to take.
 				}
 			}
 		})
@@ -29,7 +34,10 @@ func For(n int, do func(i int) error) error {
 	return cmp.Or(errs...)
 }
 
-// Each is For for work that cannot fail.
+// Each is like For, for work that cannot fail.
 func Each(n int, do func(i int)) {
-	_ = For(n, func(i int) error { do(i); return nil }) // No call returns an error.
+	_ = For(n, func(i int) error { // No call returns an error.
+		do(i)
+		return nil
+	})
 }

@@ -9,19 +9,30 @@ import (
 	"github.com/launchfit/launchfit/internal/basics/words"
 )
 
+// A spelling is one of the ways to refer to a kernel. The most exact comes first.
+type spelling int
+
+const (
+	asSymbol           spelling = iota // _ZN3img4blurIfEEvPT_
+	asSignature                        // img::blur<float>(float*)
+	asName                             // img::blur<float>
+	withoutArguments                   // img::blur
+	withoutOuterScopes                 // blur<float>, and blur
+	spellingCount
+)
+
 // An Index finds symbols by name.
 type Index struct {
 	names map[string]string // By symbol.
-	// keys holds the ways to spell a symbol, most exact first: the symbol, its signature, its name,
-	// its name without template arguments, and those names without leading namespaces.
-	keys [5]map[string][]string
+	// symbols holds the symbols under each of their spellings. All but asSymbol are normalised.
+	symbols [spellingCount]map[string][]string
 }
 
 // NewIndex returns an empty index.
 func NewIndex() *Index {
 	x := &Index{names: map[string]string{}}
-	for i := range x.keys {
-		x.keys[i] = map[string][]string{}
+	for i := range x.symbols {
+		x.symbols[i] = map[string][]string{}
 	}
 	return x
 }
@@ -32,25 +43,28 @@ func (x *Index) Add(symbol, name string) {
 		return
 	}
 	x.names[symbol] = name
-	add := func(level int, key string) {
-		if found := x.keys[level][key]; len(found) == 0 || found[len(found)-1] != symbol {
-			x.keys[level][key] = append(found, symbol)
+	add := func(how spelling, text string) {
+		symbols := x.symbols[how][text]
+		justAdded := len(symbols) > 0 && symbols[len(symbols)-1] == symbol
+		if !justAdded {
+			x.symbols[how][text] = append(symbols, symbol)
 		}
 	}
-	full := key(name)
+	full := normalise(name)
 	bare := WithoutTemplates(full, "")
-	add(0, symbol)
-	add(1, key(Signature(symbol)))
-	add(2, full)
-	add(3, bare)
+	add(asSymbol, symbol)
+	add(asSignature, normalise(Signature(symbol)))
+	add(asName, full)
+	add(withoutArguments, bare)
 	for _, rest := range []string{full, bare} {
 		for {
 			scope, inner, ok := strings.Cut(rest, "::")
+			// After a "<", the "::" may be inside a template argument.
 			if !ok || strings.Contains(scope, "<") {
 				break
 			}
 			rest = inner
-			add(4, rest)
+			add(withoutOuterScopes, rest)
 		}
 	}
 }
@@ -59,71 +73,85 @@ func (x *Index) Add(symbol, name string) {
 // may be a symbol or a C++ name, with or without parameters, template arguments and namespaces.
 func (x *Index) find(name string) []string {
 	name = strings.TrimSpace(name)
-	if signature := Signature(name); signature != name {
-		if exact := x.keys[0][name]; exact != nil {
+	signature := Signature(name)
+	if isMangled := signature != name; isMangled {
+		if exact := x.symbols[asSymbol][name]; exact != nil {
 			return exact
 		}
 		// The symbol may come from a build in which file hashes or library versions differ.
-		return x.keys[1][key(signature)]
+		return x.symbols[asSignature][normalise(signature)]
 	}
-	plain := key(bareName(name))
-	if strings.HasSuffix(name, ")") && x.keys[1][key(name)] != nil {
-		return x.keys[1][key(name)]
+	if hasParameters := strings.HasSuffix(name, ")"); hasParameters {
+		if found := x.symbols[asSignature][normalise(name)]; found != nil {
+			return found
+		}
 	}
 	// One name can stand for a plain kernel and for templates, and the caller may mean any of them.
-	if found := slices.Concat(x.keys[0][name], x.keys[2][plain], x.keys[3][plain]); len(found) > 0 {
-		return slices.Compact(slices.Sorted(slices.Values(found)))
+	plain := normalise(bareName(name))
+	found := slices.Concat(x.symbols[asSymbol][name], x.symbols[asName][plain], x.symbols[withoutArguments][plain])
+	if len(found) > 0 {
+		return sortAndCompact(found)
 	}
-	return slices.Sorted(slices.Values(x.keys[4][plain]))
+	return slices.Sorted(slices.Values(x.symbols[withoutOuterScopes][plain]))
 }
 
-// Match is find for a pattern in which * stands for any text. A pattern leaves out Thrust's and
-// CUB's kernels, unless it matches nothing else.
+// Match returns the symbols that a name means, or a pattern in which * stands for any text. A pattern
+// leaves out Thrust's and CUB's kernels, unless it matches nothing else.
 func (x *Index) Match(pattern string) []string {
-	if !strings.Contains(pattern, "*") {
-		return x.find(pattern)
+	// A star is a wildcard only if the text names nothing as it stands, since it may be a pointer's.
+	if found := x.find(pattern); len(found) > 0 || !strings.Contains(pattern, "*") {
+		return found
 	}
-	// Among parameters and template arguments, a star may be a pointer's.
-	if exact := x.find(pattern); len(exact) > 0 {
-		return exact
+	parts := strings.Split(normalise(pattern), "*")
+	// Names come first, since a pattern can match the parameters in a symbol or a signature by accident.
+	if found := x.matchIn(parts, asName, withoutArguments, withoutOuterScopes); found != nil {
+		return found
 	}
-	parts := strings.Split(key(pattern), "*")
-	for _, levels := range [][]int{{2, 3, 4}, {0, 1}} {
-		var own, library []string
-		for _, level := range levels {
-			for k, symbols := range x.keys[level] {
-				if !matches(parts, k) {
-					continue
-				}
-				for _, s := range symbols {
-					if IsLibrary(x.names[s]) {
-						library = append(library, s)
-					} else {
-						own = append(own, s)
-					}
-				}
-			}
-		}
-		for _, found := range [][]string{own, library} {
-			if len(found) > 0 {
-				slices.Sort(found)
-				return slices.Compact(found)
-			}
-		}
-	}
-	return nil
+	return x.matchIn(parts, asSymbol, asSignature)
 }
 
-// matches reports whether s is the parts with any text between them.
-func matches(parts []string, s string) bool {
-	s, ok := strings.CutPrefix(s, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if !ok {
-			break
+// matchIn returns the symbols that a pattern's parts match in any of the spellings, or nil.
+func (x *Index) matchIn(parts []string, spellings ...spelling) []string {
+	var own, library []string
+	for _, how := range spellings {
+		for text, symbols := range x.symbols[how] {
+			if !matches(parts, text) {
+				continue
+			}
+			for _, symbol := range symbols {
+				if IsLibrary(x.names[symbol]) {
+					library = append(library, symbol)
+				} else {
+					own = append(own, symbol)
+				}
+			}
 		}
-		_, s, ok = strings.Cut(s, part)
 	}
-	return ok && strings.HasSuffix(s, parts[len(parts)-1])
+	if len(own) > 0 {
+		return sortAndCompact(own)
+	}
+	return sortAndCompact(library)
+}
+
+func sortAndCompact(symbols []string) []string {
+	slices.Sort(symbols)
+	return slices.Compact(symbols)
+}
+
+// matches reports whether s is the parts, of which there are at least two, with any text between them.
+func matches(parts []string, s string) bool {
+	first, middle, last := parts[0], parts[1:len(parts)-1], parts[len(parts)-1]
+	rest, ok := strings.CutPrefix(s, first)
+	if !ok {
+		return false
+	}
+	for _, part := range middle {
+		_, rest, ok = strings.Cut(rest, part)
+		if !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, last)
 }
 
 // Nearest returns the C++ names that are closest to one that was not found.
@@ -139,18 +167,23 @@ var (
 	// Tools differ on "3u" and "(unsigned int)3", on "true" and "(bool)1", and on where const goes.
 	literalCast   = regexp.MustCompile(`\([\w: ]+\)(-?\d)`)
 	literalSuffix = regexp.MustCompile(`\b(\d+)[uUlL]+\b`)
-	respelled     = regexp.MustCompile(`\b(const|true|false)\b`)
-	spellings     = map[string]string{"true": "1", "false": "0"}
+	keyword       = regexp.MustCompile(`\b(const|true|false)\b`)
+	// keywordReplacements drops const, and writes a bool as a number.
+	keywordReplacements = map[string]string{"const": "", "true": "1", "false": "0"}
 )
 
-// key is equal for spellings of one C++ name.
-func key(name string) string {
-	name = Stable(strings.TrimPrefix(strings.TrimPrefix(name, "void "), "::"))
+// normalise returns the same text for all the ways in which tools and people write one C++ name. The
+// searches in it spare most names the regexps.
+func normalise(name string) string {
+	name = strings.TrimPrefix(name, "void ")
+	name = strings.TrimPrefix(name, "::")
+	name = Stable(name)
 	if strings.Contains(name, "<") {
-		name = literalSuffix.ReplaceAllString(literalCast.ReplaceAllString(name, "$1"), "$1")
+		name = literalCast.ReplaceAllString(name, "$1")
+		name = literalSuffix.ReplaceAllString(name, "$1")
 	}
 	if strings.Contains(name, "const") || strings.Contains(name, "true") || strings.Contains(name, "false") {
-		name = respelled.ReplaceAllStringFunc(name, func(word string) string { return spellings[word] })
+		name = keyword.ReplaceAllStringFunc(name, func(word string) string { return keywordReplacements[word] })
 	}
 	return strings.Join(strings.Fields(name), "")
 }

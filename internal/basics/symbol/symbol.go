@@ -16,7 +16,7 @@ const maxLengthLog2 = 16
 var (
 	// Separate compilation puts a file's identifier, after its length, before the symbol of a static kernel.
 	staticPrefix = regexp.MustCompile(`^__nv_static_(\d+)_(.*)`)
-	// A forum's markup eats the leading underscore.
+	// A symbol that is pasted from a web page may have lost its leading underscore to Markdown.
 	lostUnderscore = regexp.MustCompile(`^Z[N\d]`)
 )
 
@@ -31,6 +31,7 @@ func NameOf(symbol string) string {
 	return bareName(symbol)
 }
 
+// demangled returns symbol itself if that is not a mangled C++ name.
 func demangled(symbol string, options ...demangle.Option) string {
 	mangled := symbol
 	if strings.HasPrefix(symbol, "__nv_static_") {
@@ -41,13 +42,15 @@ func demangled(symbol string, options ...demangle.Option) string {
 	if !strings.HasPrefix(mangled, "_Z") || len(mangled) > 1<<maxLengthLog2 {
 		return symbol
 	}
-	signature, err := demangle.ToString(mangled, append(options, demangle.NoRust, demangle.MaxLength(maxLengthLog2))...)
+	options = append(options, demangle.NoRust, demangle.MaxLength(maxLengthLog2))
+	signature, err := demangle.ToString(mangled, options...)
 	if err != nil {
 		return symbol
 	}
 	return signature
 }
 
+// withoutStaticPrefix turns "__nv_static_LENGTH_FILE_SYMBOL" into "SYMBOL".
 func withoutStaticPrefix(symbol string) string {
 	if m := staticPrefix.FindStringSubmatch(symbol); m != nil {
 		if length, err := strconv.Atoi(m[1]); err == nil && length < len(m[2]) {
@@ -59,21 +62,9 @@ func withoutStaticPrefix(symbol string) string {
 
 // bareName is NameOf for a declaration that is demangled already.
 func bareName(signature string) string {
-	name := strings.TrimSpace(signature)
-	if strings.HasSuffix(name, ")") {
-		depth := 0
-		for i := len(name) - 1; i > 0; i-- {
-			if name[i] == ')' {
-				depth++
-			} else if name[i] == '(' {
-				if depth--; depth == 0 {
-					name = strings.TrimSpace(name[:i])
-					break
-				}
-			}
-		}
-	}
+	name := withoutParameters(strings.TrimSpace(signature))
 	name = strings.TrimPrefix(name, "__global__ ")
+	// A kernel returns void, which a template may spell with enable_if.
 	if strings.HasPrefix(name, "std::enable_if<") {
 		if _, rest, ok := strings.Cut(name, ">::type "); ok {
 			return rest
@@ -82,22 +73,43 @@ func bareName(signature string) string {
 	return strings.TrimPrefix(name, "void ")
 }
 
+// withoutParameters removes the list in parentheses with which a declaration ends, if it has one.
+func withoutParameters(declaration string) string {
+	if !strings.HasSuffix(declaration, ")") {
+		return declaration
+	}
+	depth := 0
+	for i := len(declaration) - 1; i > 0; i-- {
+		switch declaration[i] {
+		case ')':
+			depth++
+		case '(':
+			depth--
+			if depth == 0 {
+				return strings.TrimSpace(declaration[:i])
+			}
+		}
+	}
+	return declaration
+}
+
 // WithoutTemplates replaces each outermost list of template arguments by filler.
 func WithoutTemplates(name, filler string) string {
 	if strings.IndexByte(name, '<') < 0 {
 		return name
 	}
 	var b strings.Builder
-	angles, parens := 0, 0
+	var angles, parens int // How many are open. Parentheses count only inside template arguments.
 	for _, r := range name {
 		switch {
 		case angles > 0 && r == '(':
 			parens++
 		case angles > 0 && r == ')':
 			parens--
-		case parens > 0: // An expression, in which < and > compare.
+		case parens > 0: // This is an expression, in which < and > are operators.
 		case r == '<':
-			if angles++; angles == 1 {
+			angles++
+			if angles == 1 {
 				b.WriteString(filler)
 			}
 		case r == '>' && angles > 0:
@@ -111,20 +123,31 @@ func WithoutTemplates(name, filler string) string {
 
 // Short returns a name that suits a table: long template arguments are cut after their start.
 func Short(name string) string {
-	const kept = 24
+	const (
+		keptBytes = 24
+		// Arguments that are only a little longer than what would be kept stay whole.
+		maxUncut = keptBytes + 8
+	)
 	if strings.Contains(name, "anonymous") {
-		name = anonymous.Replace(name)
+		name = dropAnonymousNamespaces.Replace(name)
 	}
-	open := strings.IndexByte(name, '<')
-	if open < 0 || len(name)-open <= kept+8 {
+	if len(fromFirstTemplate(name)) <= maxUncut {
 		return name
 	}
-	name = versionNamespace.ReplaceAllString(name, "")
-	arguments := name[strings.IndexByte(name, '<'):]
-	if len(arguments) <= kept+8 {
+	name = buildSpecificNamespace.ReplaceAllString(name, "")
+	arguments := fromFirstTemplate(name)
+	if len(arguments) <= maxUncut {
 		return name
 	}
-	return WithoutTemplates(name, strings.ToValidUTF8(arguments[:kept], "")+"…>")
+	return WithoutTemplates(name, strings.ToValidUTF8(arguments[:keptBytes], "")+"…>")
+}
+
+// fromFirstTemplate returns name from its first "<" on, or "" if it has none.
+func fromFirstTemplate(name string) string {
+	if start := strings.IndexByte(name, '<'); start >= 0 {
+		return name[start:]
+	}
+	return ""
 }
 
 // IsLibrary reports whether a C++ name is one of Thrust's or CUB's kernels, which choose their own blocks.
@@ -139,16 +162,23 @@ func IsLibrary(name string) bool {
 
 // Stable removes the parts of a C++ name that change from build to build.
 func Stable(name string) string {
-	name = anonymous.Replace(name)
+	name = dropAnonymousNamespaces.Replace(name)
+	// These searches spare most names the regexp.
 	if strings.Contains(name, "CUB_") || strings.Contains(name, "THRUST_") || strings.Contains(name, "_GLOBAL__N_") {
-		name = versionNamespace.ReplaceAllString(name, "")
+		name = buildSpecificNamespace.ReplaceAllString(name, "")
 	}
 	return name
 }
 
 var (
-	anonymous        = strings.NewReplacer("(anonymous namespace)::", "", "<unnamed>::", "", "`anonymous namespace'::", "")
-	versionNamespace = regexp.MustCompile(`\b(CUB_\d+|THRUST_\d+|_GLOBAL__N_)\w*::`)
+	dropAnonymousNamespaces = strings.NewReplacer(
+		"(anonymous namespace)::", "", // GCC and Clang.
+		"<unnamed>::", "", // NVIDIA's tools.
+		"`anonymous namespace'::", "", // MSVC.
+	)
+	// buildSpecificNamespace matches the namespaces in which CUB and Thrust encode their version and the
+	// architectures, and an anonymous namespace under its mangled name, which has a hash of the file.
+	buildSpecificNamespace = regexp.MustCompile(`\b(CUB_\d+|THRUST_\d+|_GLOBAL__N_)\w*::`)
 )
 
 // PointerParams says which of a function's parameters are pointers. It is nil if the symbol does not tell.

@@ -15,9 +15,10 @@ func Required() bool { return os.Getenv("LAUNCHFIT_REQUIRE_TOOLS") != "" }
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err != nil && Required() {
-		t.Fatal(err)
-	} else if err != nil {
+	if err != nil {
+		if Required() {
+			t.Fatal(err)
+		}
 		t.Skipf("%s is not installed", name)
 	}
 	return path

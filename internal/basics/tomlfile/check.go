@@ -1,6 +1,6 @@
 package tomlfile
 
-// A Check keeps the first error of many reads, so that a table's keys can be read in a row.
+// A Check keeps the first error of many reads, so that a table's keys can be read one after another.
 type Check struct{ Err error }
 
 // Keep records err unless an earlier error is recorded.

@@ -17,78 +17,112 @@ const (
 // checkLimits refuses text on which the parser would run out of memory, and gives the line.
 // It leaves syntax errors to the parser.
 func checkLimits(text string) (line int, err error) {
-	var (
-		table, depth int   // Of the last [header], and of the place that the scan is at.
-		outer        []int // The depth at each open bracket.
-		keys, dots   int
-		inValue      bool // The line's first = has passed.
-	)
-	descend := func(levels int) {
-		for ; levels > 0 && depth <= maxNesting; levels-- {
-			depth++
-			keys += 1 + depth/levelsPerKey
-		}
-		dots = 0
-	}
+	var c keyCounter
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"' || c == '\'':
+		// In a string or a comment no character has its meaning, so i moves to their last byte.
+		switch text[i] {
+		case '"', '\'':
 			i += stringLength(text[i:]) - 1
-		case c == '#':
+		case '#':
 			comment, _, _ := strings.Cut(text[i:], "\n")
 			i += len(comment) - 1
-		case c == '\n' && len(outer) == 0:
-			depth, dots, inValue = table, 0, false
-		case c == '.':
-			dots++
-		case c == '=':
-			inValue = true
-			descend(dots + 1)
-		case c == '[' && !inValue:
-			depth = 0
-		case c == ']' && !inValue && depth == 0:
-			descend(dots + 1)
-			table = depth
-		case c == '[':
-			depth++
-			outer = append(outer, depth)
-		case c == '{':
-			keys++
-			outer = append(outer, depth)
-		case c == ',' && len(outer) > 0:
-			depth, dots = outer[len(outer)-1], 0
-		case (c == ']' || c == '}') && len(outer) > 0:
-			outer, dots = outer[:len(outer)-1], 0
+		case '\n', '.', '=', ',', '[', ']', '{', '}':
+			c.read(text[i])
+			if err := c.check(); err != nil {
+				return 1 + strings.Count(text[:i], "\n"), err
+			}
 		}
-		switch {
-		case max(depth+dots, len(outer)) > maxNesting:
-			err = fmt.Errorf("values nest deeper than the limit of %d", maxNesting)
-		case keys > maxKeys:
-			err = fmt.Errorf("the file has more than the limit of %d keys and tables", maxKeys)
-		default:
-			continue
-		}
-		return 1 + strings.Count(text[:i], "\n"), err
 	}
 	return 0, nil
 }
 
+// A keyCounter follows TOML's punctuation just closely enough to count keys and their depth.
+type keyCounter struct {
+	keys int
+	// depth is that of the current place in the text, and tableDepth that of the last [header].
+	depth, tableDepth int
+	// brackets holds the depth inside each open array or inline table.
+	brackets []int
+	// dots counts the dots of the dotted key that is being read.
+	dots int
+	// inValue says that the line's first = has passed. Before it, square brackets belong to a header.
+	inValue bool
+}
+
+func (c *keyCounter) read(punctuation byte) {
+	inBrackets := len(c.brackets) > 0
+	switch {
+	case punctuation == '\n' && !inBrackets:
+		c.depth = c.tableDepth
+		c.dots = 0
+		c.inValue = false
+	case punctuation == '.':
+		c.dots++
+	case punctuation == '=':
+		c.inValue = true
+		c.endKey()
+	case punctuation == '[' && !c.inValue: // A header starts.
+		c.depth = 0
+	case punctuation == ']' && !c.inValue && c.depth == 0: // A header ends. A second ] finds depth set.
+		c.endKey()
+		c.tableDepth = c.depth
+	case punctuation == '[':
+		c.depth++
+		c.brackets = append(c.brackets, c.depth)
+	case punctuation == '{':
+		c.keys++
+		c.brackets = append(c.brackets, c.depth)
+	case punctuation == ',' && inBrackets:
+		c.depth = c.brackets[len(c.brackets)-1]
+		c.dots = 0
+	case (punctuation == ']' || punctuation == '}') && inBrackets:
+		c.brackets = c.brackets[:len(c.brackets)-1]
+		c.dots = 0
+	}
+}
+
+// endKey goes down one level for each part of the dotted key that has just ended.
+func (c *keyCounter) endKey() {
+	for parts := c.dots + 1; parts > 0 && c.depth <= maxNesting; parts-- {
+		c.depth++
+		c.keys += 1 + c.depth/levelsPerKey
+	}
+	c.dots = 0
+}
+
+func (c *keyCounter) check() error {
+	if max(c.depth+c.dots, len(c.brackets)) > maxNesting {
+		return fmt.Errorf("values nest deeper than the limit of %d", maxNesting)
+	}
+	if c.keys > maxKeys {
+		return fmt.Errorf("the file has more than the limit of %d keys and tables", maxKeys)
+	}
+	return nil
+}
+
 // stringLength returns the bytes of the string that text starts with, or all of text if it has no end.
 func stringLength(text string) int {
-	quote, closer := text[0], text[:1]
-	if triple := strings.Repeat(closer, 3); strings.HasPrefix(text, triple) {
-		closer = triple
+	quote := text[0]
+	delimiter := text[:1]
+	triple := strings.Repeat(delimiter, 3)
+	multiLine := strings.HasPrefix(text, triple)
+	if multiLine {
+		delimiter = triple
 	}
-	for i := len(closer); i < len(text); i++ {
+	for i := len(delimiter); i < len(text); i++ {
 		if quote == '"' && text[i] == '\\' {
-			i++
-		} else if strings.HasPrefix(text[i:], closer) {
-			// A multi-line string may end in quotes of its own.
-			for i += len(closer); len(closer) > 1 && i < len(text) && text[i] == quote; {
-				i++
-			}
-			return i
+			i++ // An escaped character ends nothing.
+			continue
 		}
+		if !strings.HasPrefix(text[i:], delimiter) {
+			continue
+		}
+		end := i + len(delimiter)
+		// A multi-line string may end in quotes of its own.
+		for multiLine && end < len(text) && text[end] == quote {
+			end++
+		}
+		return end
 	}
 	return len(text)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// The library tells a key's position only in an error, so line decodes the key into a refuser.
+// A refuser fails to decode any value. The library tells a key's position only in an error, so line
+// provokes one with it.
 type refuser struct{}
 
 func (*refuser) UnmarshalTOML(any) error { return errors.ErrUnsupported }
@@ -19,10 +20,11 @@ var decoding sync.Mutex
 func (f *file) line(path toml.Key) int {
 	decoding.Lock()
 	defer decoding.Unlock()
-	line, current := 0, f.root
+	line := 0
+	current := f.root
 	for _, key := range path {
 		var table map[string]toml.Primitive
-		if f.meta.PrimitiveDecode(current, &table) != nil {
+		if err := f.meta.PrimitiveDecode(current, &table); err != nil {
 			break
 		}
 		child, ok := table[key]
@@ -30,8 +32,9 @@ func (f *file) line(path toml.Key) int {
 			break
 		}
 		current = child
-		if at, ok := errors.AsType[toml.ParseError](f.meta.PrimitiveDecode(current, &refuser{})); ok && at.Position.Line > 0 {
-			line = at.Position.Line
+		err := f.meta.PrimitiveDecode(current, &refuser{})
+		if refusal, ok := errors.AsType[toml.ParseError](err); ok && refusal.Position.Line > 0 {
+			line = refusal.Position.Line
 		}
 	}
 	return line

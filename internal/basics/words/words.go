@@ -44,7 +44,8 @@ func join(items []string, last string) string {
 	return strings.Join(items[:len(items)-1], ", ") + last + items[len(items)-1]
 }
 
-// Some joins at most limit items with And, and counts the rest.
+// Some joins the first limit items with And, and counts the rest: "a, b and 5 more". It names a single
+// further item, which takes as little room as counting it.
 func Some(items []string, limit int) string {
 	if len(items) <= limit+1 {
 		return And(items)
@@ -64,25 +65,34 @@ func Strings[T interface{ String() string }](items []T) []string {
 // Nearest returns up to three distinct candidates, closest to name first. A candidate with a
 // "::" is also compared by its last part.
 func Nearest(name string, candidates []string) []string {
-	const most, compared = 3, 100
-	clip := func(s string) string { return strings.ToLower(s[:min(len(s), compared)]) }
+	const (
+		maxResults = 3
+		// maxExtraEdits is how much further than the closest candidate another may be.
+		maxExtraEdits = 2
+	)
 	distance := make(map[string]int, len(candidates))
 	var distinct []string
 	for _, c := range candidates {
 		if _, seen := distance[c]; !seen {
 			distinct = append(distinct, c)
-			distance[c] = min(
-				levenshtein.ComputeDistance(clip(name), clip(c)),
-				levenshtein.ComputeDistance(clip(name), clip(c[strings.LastIndexByte(c, ':')+1:])))
+			lastPart := c[strings.LastIndexByte(c, ':')+1:]
+			distance[c] = min(editDistance(name, c), editDistance(name, lastPart))
 		}
 	}
 	slices.SortStableFunc(distinct, func(a, b string) int { return cmp.Compare(distance[a], distance[b]) })
 	for i, c := range distinct {
-		if i == most || distance[c] > distance[distinct[0]]+2 {
+		if i == maxResults || distance[c] > distance[distinct[0]]+maxExtraEdits {
 			return distinct[:i]
 		}
 	}
 	return distinct
+}
+
+// editDistance ignores case. It compares only the start of long names, since its time is quadratic.
+func editDistance(a, b string) int {
+	const comparedBytes = 100
+	start := func(s string) string { return strings.ToLower(s[:min(len(s), comparedBytes)]) }
+	return levenshtein.ComputeDistance(start(a), start(b))
 }
 
 // Printable replaces the characters with which a name could break a line, steer a terminal or
