@@ -11,9 +11,26 @@ import (
 )
 
 const (
-	magic, thinMagic = "!<arch>\n", "!<thin>\n"
+	magic     = "!<arch>\n"
+	thinMagic = "!<thin>\n"
+)
+
+// A member's header is text in fields of fixed width (struct ar_hdr). Offsets and sizes are in bytes.
+const (
 	headerSize       = 60
-	longestName      = 4096
+	nameFieldSize    = 16 // The name comes first.
+	sizeFieldOffset  = 48
+	terminatorOffset = 58
+	terminator       = "`\n"
+)
+
+// longNamesMember is the member that holds the names that are too long for a header.
+const longNamesMember = "//"
+
+// A member's name has at most maxNameLength bytes.
+const (
+	nameLengthBits = 12
+	maxNameLength  = 1 << nameLengthBits
 )
 
 // Is reports whether a file that starts with head is an archive.
@@ -30,47 +47,56 @@ func Walk(b blob.Blob, member func(blob.Blob) error, external func(path string) 
 	}
 	thin := string(start) == thinMagic
 	var longNames []byte
-	for at := uint64(len(magic)); at < b.Size && err == nil; {
-		var name string
-		var size uint64
-		if name, size, err = readHeader(b, at); err != nil {
-			break
+	for offset := uint64(len(magic)); offset < b.Size; {
+		name, size, err := readHeader(b, offset)
+		if err != nil {
+			return err
 		}
-		at += headerSize
+		offset += headerSize
 		switch {
-		case name == "//":
-			longNames, err = b.Read("the table of names", at, size)
-		case name == "/" || name == "/SYM64/" || strings.HasPrefix(name, "/<"):
-			_, err = b.Slice("the symbol table", at, size)
+		case name == longNamesMember:
+			longNames, err = b.Read("the table of names", offset, size)
+		case isSymbolTable(name):
+			_, err = b.Slice("the symbol table", offset, size) // It is not needed, but it must be whole.
 		case thin:
-			size, err = 0, external(fullName(name, longNames))
+			size = 0 // The header gives the size of the external file.
+			err = external(fullName(name, longNames))
 		default:
-			var content blob.Blob
-			if content, err = open(b, fullName(name, longNames), at, size); err == nil {
-				err = member(content)
-			}
+			err = visitMember(b, fullName(name, longNames), offset, size, member)
 		}
-		at += size + size%2
+		if err != nil {
+			return err
+		}
+		offset += size + size%2 // Headers start at even offsets.
 	}
-	return err
+	return nil
 }
 
-func readHeader(b blob.Blob, at uint64) (name string, size uint64, err error) {
-	h, err := b.Read("a member's header", at, headerSize)
+func readHeader(b blob.Blob, offset uint64) (name string, size uint64, err error) {
+	header, err := b.Read("a member's header", offset, headerSize)
 	if err != nil {
 		return "", 0, err
 	}
-	size, err = strconv.ParseUint(strings.TrimSpace(string(h[48:58])), 10, 63)
-	if err != nil || string(h[58:]) != "`\n" {
-		return "", 0, b.Errorf(at, "a member's header is damaged: it ends in %q", h[48:])
+	size, err = strconv.ParseUint(strings.TrimSpace(string(header[sizeFieldOffset:terminatorOffset])), 10, 63)
+	if err != nil || string(header[terminatorOffset:]) != terminator {
+		return "", 0, b.Errorf(offset, "a member's header is damaged: it ends in %q", header[sizeFieldOffset:])
 	}
-	return strings.TrimSpace(string(h[:16])), size, nil
+	return strings.TrimSpace(string(header[:nameFieldSize])), size, nil
 }
 
-// fullName looks up a name of the form "/123".
+// isSymbolTable recognises the usual table, GNU's for 64 bits, and Microsoft's, such as "/<ECSYMBOLS>/".
+func isSymbolTable(name string) bool {
+	return name == "/" || name == "/SYM64/" || strings.HasPrefix(name, "/<")
+}
+
+// fullName resolves a name of the form "/123", which is an offset into the table of long names, and
+// drops the slash with which a name ends.
 func fullName(name string, longNames []byte) string {
-	if at, err := strconv.Atoi(strings.TrimPrefix(name, "/")); err == nil && name[0] == '/' && at >= 0 && at < len(longNames) {
-		rest := longNames[at:min(at+longestName, len(longNames))]
+	digits, isReference := strings.CutPrefix(name, "/")
+	offset, err := strconv.Atoi(digits)
+	if isReference && err == nil && offset >= 0 && offset < len(longNames) {
+		rest := longNames[offset:min(offset+maxNameLength, len(longNames))]
+		// GNU ends a name with a newline, and Microsoft with a zero.
 		if end := bytes.IndexAny(rest, "\n\x00"); end >= 0 {
 			name = string(rest[:end])
 		}
@@ -78,18 +104,24 @@ func fullName(name string, longNames []byte) string {
 	return strings.TrimSuffix(name, "/")
 }
 
-func open(b blob.Blob, name string, at, size uint64) (blob.Blob, error) {
-	// BSD keeps a long name at the start of the content.
+// visitMember calls visit with a member's content, named by the last element of its path.
+func visitMember(b blob.Blob, name string, offset, size uint64, visit func(blob.Blob) error) error {
+	// BSD writes a long name as "#1/LENGTH", and puts the name itself at the start of the content.
 	if digits, ok := strings.CutPrefix(name, "#1/"); ok {
-		if length, err := strconv.ParseUint(digits, 10, 12); err == nil && length <= size {
-			text, err := b.Read("a member's name", at, length)
+		if length, err := strconv.ParseUint(digits, 10, nameLengthBits); err == nil && length <= size {
+			text, err := b.Read("a member's name", offset, length)
 			if err != nil {
-				return blob.Blob{}, err
+				return err
 			}
-			name, at, size = string(blob.CString(text, 0)), at+length, size-length
+			name = string(blob.CString(text, 0))
+			offset += length
+			size -= length
 		}
 	}
 	name = path.Base(strings.ReplaceAll(name, `\`, "/"))
-	content, err := b.Slice("the member "+name, at, size)
-	return content.Member(name), err
+	content, err := b.Slice("the member "+name, offset, size)
+	if err != nil {
+		return err
+	}
+	return visit(content.Member(name))
 }

@@ -14,10 +14,56 @@ import (
 
 var le = binary.LittleEndian
 
+// An executable or a DLL starts with a DOS header, which points to the PE signature. The file header
+// follows the signature. All offsets and sizes are in bytes, and fields have their names in winnt.h.
+const (
+	dosMagic           = "MZ"
+	dosHeaderSize      = 64
+	dosSignatureOffset = 60 // e_lfanew
+	peSignature        = "PE\x00\x00"
+)
+
+// The file header (IMAGE_FILE_HEADER), with which an ordinary object starts.
+const (
+	fileHeaderSize           = 20
+	fileMachine              = 0
+	fileNumberOfSections     = 2
+	filePointerToSymbolTable = 8
+	fileNumberOfSymbols      = 12
+	fileSizeOfOptionalHeader = 16
+
+	symbolSize = 18
+)
+
+// The header with which a /bigobj object starts (ANON_OBJECT_HEADER_BIGOBJ).
+const (
+	bigHeaderSize           = 56
+	bigClassID              = 12
+	bigNumberOfSections     = 44
+	bigPointerToSymbolTable = 48
+	bigNumberOfSymbols      = 52
+
+	bigSymbolSize   = 20
+	bigMagic        = "\x00\x00\xFF\xFF\x02\x00" // Sig1, Sig2 and Version.
+	bigClassIDStart = "\xC7\xA1\xBA\xD1"
+)
+
+// An entry of the section table (IMAGE_SECTION_HEADER).
+const (
+	sectionHeaderSize       = 40
+	sectionNameSize         = 8 // The name comes first.
+	sectionVirtualSize      = 8
+	sectionSizeOfRawData    = 16
+	sectionPointerToRawData = 20
+)
+
+// maxNameLength is how many bytes of a long section name are read. CUDA's sections have shorter names.
+const maxNameLength = 32
+
 // A Section is a named part of the file. An executable keeps only eight characters of a name.
 type Section struct {
 	Name         string
-	Offset, Size uint64
+	Offset, Size uint64 // In bytes.
 }
 
 // A File is a section table.
@@ -26,22 +72,32 @@ type File struct {
 	Sections []Section
 }
 
-var machines = []uint16{pe.IMAGE_FILE_MACHINE_AMD64, pe.IMAGE_FILE_MACHINE_ARM64, pe.IMAGE_FILE_MACHINE_I386}
+// Is reports whether a file that starts with head is PE or COFF.
+func Is(head []byte) bool {
+	return isExecutable(head) || isBigObject(head) || isObject(head)
+}
 
-func isImage(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("MZ")) && len(head) >= 64 && bytes.IndexByte(head[:64], 0) >= 0
+// isExecutable also takes a DLL. It asks for a zero byte, since text may start with "MZ" too.
+func isExecutable(head []byte) bool {
+	return len(head) >= dosHeaderSize &&
+		bytes.HasPrefix(head, []byte(dosMagic)) &&
+		bytes.IndexByte(head[:dosHeaderSize], 0) >= 0
 }
 
 func isBigObject(head []byte) bool {
-	return bytes.HasPrefix(head, []byte{0, 0, 0xFF, 0xFF, 2, 0}) && len(head) >= 56 && bytes.HasPrefix(head[12:], []byte{0xC7, 0xA1, 0xBA, 0xD1})
+	return len(head) >= bigHeaderSize &&
+		bytes.HasPrefix(head, []byte(bigMagic)) &&
+		bytes.HasPrefix(head[bigClassID:], []byte(bigClassIDStart))
 }
 
-// Is reports whether a file that starts with head is PE or COFF.
-func Is(head []byte) bool {
-	return isImage(head) || isBigObject(head) || len(head) >= 20 && slices.Contains(machines, le.Uint16(head)) && le.Uint16(head[16:]) == 0
-}
+var machines = []uint16{pe.IMAGE_FILE_MACHINE_AMD64, pe.IMAGE_FILE_MACHINE_ARM64, pe.IMAGE_FILE_MACHINE_I386}
 
-type layout struct{ table, sections, strings uint64 }
+// isObject looks for a known machine and no optional header, since an object has no magic number.
+func isObject(head []byte) bool {
+	return len(head) >= fileHeaderSize &&
+		slices.Contains(machines, le.Uint16(head[fileMachine:])) &&
+		le.Uint16(head[fileSizeOfOptionalHeader:]) == 0
+}
 
 // Open reads the section table.
 func Open(b blob.Blob) (*File, error) {
@@ -49,49 +105,83 @@ func Open(b blob.Blob) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Linked: isImage(head)}
 	l, err := readLayout(b, head)
 	if err != nil {
 		return nil, err
 	}
-	const entrySize = 40
-	table, err := b.Read("the section table", l.table, l.sections*entrySize)
+	table, err := b.Read("the section table", l.sectionTable, l.sectionCount*sectionHeaderSize)
 	if err != nil {
 		return nil, err
 	}
-	for entry := range slices.Chunk(table, entrySize) {
-		s := Section{Name: string(blob.CString(entry[:8], 0)), Size: uint64(le.Uint32(entry[16:])), Offset: uint64(le.Uint32(entry[20:]))}
-		if used := uint64(le.Uint32(entry[8:])); f.Linked && used > 0 {
-			s.Size = min(s.Size, used)
+	f := &File{Linked: isExecutable(head)}
+	for header := range slices.Chunk(table, sectionHeaderSize) {
+		name, err := sectionName(b, header[:sectionNameSize], l.stringTable)
+		if err != nil {
+			return nil, err
 		}
-		if at, err := strconv.ParseUint(string(blob.CString(entry[:8], 1)), 10, 32); err == nil && entry[0] == '/' {
-			const enough = 32
-			name, err := b.Read("a section's name", l.strings+at, min(enough, max(b.Size-min(l.strings+at, b.Size), 1)))
-			if err != nil {
-				return nil, err
-			}
-			s.Name = string(blob.CString(name, 0))
+		size := uint32At(header, sectionSizeOfRawData)
+		// A linker pads the raw data to the file's alignment. The virtual size is without the padding.
+		if virtualSize := uint32At(header, sectionVirtualSize); f.Linked && virtualSize > 0 {
+			size = min(size, virtualSize)
 		}
-		f.Sections = append(f.Sections, s)
+		offset := uint32At(header, sectionPointerToRawData)
+		f.Sections = append(f.Sections, Section{Name: name, Offset: offset, Size: size})
 	}
 	return f, nil
 }
 
+// sectionName reads a section's name field, which holds the name, or "/123" for an offset into the
+// string table.
+func sectionName(b blob.Blob, field []byte, stringTable uint64) (string, error) {
+	offset, err := strconv.ParseUint(string(blob.CString(field, 1)), 10, 32)
+	if isReference := field[0] == '/' && err == nil; !isReference {
+		return string(blob.CString(field, 0)), nil
+	}
+	offset += stringTable
+	// At least one byte is read, so that an offset beyond the file is an error.
+	available := b.Size - min(offset, b.Size)
+	name, err := b.Read("a section's name", offset, min(max(available, 1), maxNameLength))
+	return string(blob.CString(name, 0)), err
+}
+
+// A layout gives the offsets of a file's tables. The string table follows the symbol table.
+type layout struct {
+	sectionTable uint64
+	sectionCount uint64
+	stringTable  uint64
+}
+
 func readLayout(b blob.Blob, head []byte) (layout, error) {
-	u32 := func(data []byte) uint64 { return uint64(le.Uint32(data)) }
 	if isBigObject(head) {
-		return layout{table: 56, sections: u32(head[44:]), strings: u32(head[48:]) + 20*u32(head[52:])}, nil
+		return layout{
+			sectionTable: bigHeaderSize,
+			sectionCount: uint32At(head, bigNumberOfSections),
+			stringTable:  uint32At(head, bigPointerToSymbolTable) + bigSymbolSize*uint32At(head, bigNumberOfSymbols),
+		}, nil
 	}
-	var start uint64
-	if isImage(head) {
-		start = u32(head[60:]) + 4
-		if signature, err := b.Read("the PE signature", start-4, 4); err != nil || string(signature) != "PE\x00\x00" {
-			return layout{}, err // Without the signature, it is a DOS program.
+	var headerOffset uint64
+	if isExecutable(head) {
+		signatureOffset := uint32At(head, dosSignatureOffset)
+		signature, err := b.Read("the PE signature", signatureOffset, uint64(len(peSignature)))
+		if err != nil {
+			return layout{}, err
 		}
+		if string(signature) != peSignature {
+			return layout{}, nil // It is a DOS program, which has no sections.
+		}
+		headerOffset = signatureOffset + uint64(len(peSignature))
 	}
-	h, err := b.Read("the COFF header", start, 20)
+	header, err := b.Read("the COFF header", headerOffset, fileHeaderSize)
 	if err != nil {
 		return layout{}, err
 	}
-	return layout{table: start + 20 + uint64(le.Uint16(h[16:])), sections: uint64(le.Uint16(h[2:])), strings: u32(h[8:]) + 18*u32(h[12:])}, nil
+	return layout{
+		sectionTable: headerOffset + fileHeaderSize + uint16At(header, fileSizeOfOptionalHeader),
+		sectionCount: uint16At(header, fileNumberOfSections),
+		stringTable:  uint32At(header, filePointerToSymbolTable) + symbolSize*uint32At(header, fileNumberOfSymbols),
+	}, nil
 }
+
+// uint16At and uint32At widen a field, so that sums of offsets cannot overflow.
+func uint16At(data []byte, offset int) uint64 { return uint64(le.Uint16(data[offset:])) }
+func uint32At(data []byte, offset int) uint64 { return uint64(le.Uint32(data[offset:])) }

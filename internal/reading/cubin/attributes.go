@@ -7,40 +7,67 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// Attributes of .nv.info, whose payload starts with a symbol's index.
+// Attributes of .nv.info, with the names that cuobjdump -elf gives them. The payload is two words: a
+// symbol's index and a value.
 const (
-	attrMinStack  = 0x12
-	attrRegisters = 0x2f
+	attrMinStack  = 0x12 // EIATTR_MIN_STACK_SIZE
+	attrRegisters = 0x2f // EIATTR_REGCOUNT
+
+	symbolPayloadSize = 8
 )
 
 // Attributes of .nv.info.KERNEL.
 const (
-	attrLaunchBounds    = 0x05
-	attrRequiredBlock   = 0x10
-	attrParam           = 0x17
-	attrCluster         = 0x3d
-	attrExplicitCluster = 0x3e
-	attrMaxCluster      = 0x3f
-	attrLargeParam      = 0x45
-	attrBarriers        = 0x4c
+	attrLaunchBounds    = 0x05 // EIATTR_MAX_THREADS
+	attrRequiredBlock   = 0x10 // EIATTR_REQNTID
+	attrParam           = 0x17 // EIATTR_KPARAM_INFO
+	attrCluster         = 0x3d // EIATTR_CTA_PER_CLUSTER
+	attrExplicitCluster = 0x3e // EIATTR_EXPLICIT_CLUSTER
+	attrMaxCluster      = 0x3f // EIATTR_MAX_CLUSTER_RANK
+	attrLargeParam      = 0x45 // EIATTR_KPARAM_INFO_V2
+	attrBarriers        = 0x4c // EIATTR_NUM_BARRIERS
 )
 
-// attrBoundToArch is an attribute of .nv.compat.
-const attrBoundToArch = 9
+// attrArchSpecific is the attribute of .nv.compat that marks a target such as sm_100a.
+const attrArchSpecific = 9
 
-// An attribute has a value, or with sizedFormat a payload of that length.
+// An attribute's header has a byte for its format, a byte for its id, and a value of 16 bits. In
+// sizedFormat the value is the length of a payload that follows. Offsets and sizes are in bytes.
+const (
+	attributeHeaderSize   = 4
+	attributeFormatOffset = 0
+	attributeIDOffset     = 1
+	attributeValueOffset  = 2
+
+	sizedFormat = 4 // EIFMT_SVAL
+)
+
+// The payload of attrParam and attrLargeParam.
+const (
+	paramPayloadSize   = 12
+	paramOrdinalOffset = 4
+	// attrParam has the size in the top bits of the word at paramSizeOffset, and attrLargeParam in its low half.
+	paramSizeOffset = 8
+	paramSizeShift  = 18
+)
+
+// These bound what a damaged file can claim for one kernel.
+const (
+	maxParams    = 4096
+	maxRegisters = 1 << 16
+)
+
 type attribute struct {
 	id      byte
 	value   uint16
 	payload []byte
 }
 
-const sizedFormat = 4
+// byteValue returns the value of an attribute that uses only its low byte.
+func (a *attribute) byteValue() int { return int(a.value & 0xFF) }
 
-// paramAttributeSize is the bytes that describe one parameter.
-const paramAttributeSize = 16
-
-// word returns the payload's nth 32 bits, held to what an int has everywhere, or 0 beyond its end.
+// word returns the payload's nth 32 bits, or 0 beyond its end. It is at most math.MaxInt32, so that
+// it fits an int on any host.
 func (a *attribute) word(n int) int {
 	if len(a.payload) < 4*n+4 {
 		return 0
@@ -48,95 +75,116 @@ func (a *attribute) word(n int) int {
 	return int(min(le.Uint32(a.payload[4*n:]), math.MaxInt32))
 }
 
-func (a *attribute) dim() occupancy.Dim3 {
-	return occupancy.Dim3{int64(max(a.word(0), 1)), int64(max(a.word(1), 1)), int64(max(a.word(2), 1))}
+// dim3 returns the payload's first three words, with 1 for an axis that is absent or 0.
+func (a *attribute) dim3() occupancy.Dim3 {
+	var d occupancy.Dim3
+	for axis := range d {
+		d[axis] = int64(max(a.word(axis), 1))
+	}
+	return d
 }
 
-func (r *reader) readInfo(s *elffile.Section) error {
-	k := r.kernelOf(s, ".nv.info.")
+// readAttributes reads .nv.info, .nv.info.KERNEL or .nv.compat, and passes over any other section.
+func (r *reader) readAttributes(s *elffile.Section) error {
+	k := r.kernelOf(s, infoPrefix)
 	isCompat := string(s.Name) == ".nv.compat"
 	if k == nil && !isCompat && string(s.Name) != ".nv.info" {
 		return nil
 	}
-	data, err := r.budgeted(s)
+	data, err := r.dataWithinBudget(s)
 	if err != nil {
 		return err
 	}
-	for at := 0; at+4 <= len(data); {
-		a := attribute{id: data[at+1], value: le.Uint16(data[at+2:])}
-		if at += 4; data[at-4] == sizedFormat {
-			if int(a.value) > len(data)-at {
-				return r.Errorf(s.Offset+uint64(at), "an attribute of %.200s claims %d bytes, and %d are there", s.Name, a.value, len(data)-at)
+	for offset := 0; offset+attributeHeaderSize <= len(data); {
+		header := data[offset : offset+attributeHeaderSize]
+		offset += attributeHeaderSize
+		a := attribute{id: header[attributeIDOffset], value: le.Uint16(header[attributeValueOffset:])}
+		if header[attributeFormatOffset] == sizedFormat {
+			size := int(a.value)
+			if available := len(data) - offset; size > available {
+				return r.Errorf(s.Offset+uint64(offset), "an attribute of %.200s claims %d bytes, and %d are there",
+					s.Name, size, available)
 			}
-			a.payload, at = data[at:at+int(a.value)], at+int(a.value)
+			a.payload = data[offset : offset+size]
+			offset += size
 		}
 		switch {
 		case isCompat:
-			if a.id == attrBoundToArch && a.value&0xFF != 0 {
+			if a.id == attrArchSpecific && a.byteValue() != 0 {
 				r.image.Target.Suffix = 'a'
 			}
 		case k == nil:
 			r.applyToSymbol(&a)
 		default:
-			before := len(k.ParamSizes)
+			paramsBefore := len(k.ParamSizes)
 			applyToKernel(k, &a)
-			if r.params += uint64(len(k.ParamSizes) - before); r.params > r.Size/paramAttributeSize {
-				return r.Errorf(s.Offset+uint64(at), "the kernels claim %d parameters, which %d bytes cannot describe", r.params, r.Size)
+			r.paramCount += uint64(len(k.ParamSizes) - paramsBefore)
+			// A sound file has an attribute for each parameter.
+			if r.paramCount > r.Size/(attributeHeaderSize+paramPayloadSize) {
+				return r.Errorf(s.Offset+uint64(offset),
+					"the kernels claim %d parameters, which %d bytes cannot describe", r.paramCount, r.Size)
 			}
 		}
 	}
 	return nil
 }
 
+// applyToSymbol applies an attribute of .nv.info to the kernel that its payload names.
 func (r *reader) applyToSymbol(a *attribute) {
-	if a.id != attrRegisters && a.id != attrMinStack || len(a.payload) < 8 {
+	wanted := a.id == attrRegisters || a.id == attrMinStack
+	if !wanted || len(a.payload) < symbolPayloadSize {
 		return
 	}
-	switch k := r.bySymbol[le.Uint32(a.payload)]; {
-	case k == nil:
+	k := r.byIndex[le.Uint32(a.payload)]
+	if k == nil {
+		return // The symbol is a device function's.
+	}
+	value := a.word(1)
+	switch {
 	case a.id == attrRegisters:
-		k.Registers = occupancy.Exactly(min(a.word(1), 1<<16))
-	case a.word(1) == math.MaxInt32: // Recursion leaves the stack open.
+		k.Registers = occupancy.Exactly(min(value, maxRegisters))
+	case value == math.MaxInt32: // The compiler cannot size the stack of a kernel that recurses.
 		k.Stack = occupancy.NotShown
 	default:
-		k.Stack = a.word(1)
+		k.Stack = value
 	}
 }
 
+// applyToKernel applies an attribute of .nv.info.KERNEL.
 func applyToKernel(k *occupancy.Kernel, a *attribute) {
 	switch a.id {
 	case attrParam, attrLargeParam:
 		addParam(k, a)
 	case attrLaunchBounds:
-		k.LaunchBounds = int(min(a.dim().Size(), math.MaxInt32))
+		k.LaunchBounds = int(min(a.dim3().Size(), math.MaxInt32))
 	case attrRequiredBlock:
-		k.RequiredBlock = a.dim()
+		k.RequiredBlock = a.dim3()
 	case attrCluster:
-		k.Cluster = a.dim()
+		k.Cluster = a.dim3()
 	case attrExplicitCluster:
 		k.NeedsCluster = true
 	case attrMaxCluster:
 		k.MaxCluster = a.word(0)
 	case attrBarriers:
-		k.Barriers = occupancy.Exactly(int(a.value & 0xFF))
+		k.Barriers = occupancy.Exactly(a.byteValue())
 	}
 }
 
 func addParam(k *occupancy.Kernel, a *attribute) {
-	// Parameters come last first, so the slice is made once.
-	const mostParams = 4096
-	if len(a.payload) < 12 {
+	if len(a.payload) < paramPayloadSize {
 		return
 	}
-	ordinal, size := int(le.Uint16(a.payload[4:])), int(le.Uint32(a.payload[8:])>>18)
-	if a.id == attrLargeParam {
-		size = int(le.Uint16(a.payload[8:]))
-	}
-	if ordinal >= mostParams {
+	ordinal := int(le.Uint16(a.payload[paramOrdinalOffset:]))
+	if ordinal >= maxParams {
 		return
 	}
+	// The compiler lists the last parameter first, so the slice grows only once.
 	if missing := ordinal + 1 - len(k.ParamSizes); missing > 0 {
 		k.ParamSizes = append(k.ParamSizes, make([]int, missing)...)
 	}
-	k.ParamSizes[ordinal] = size
+	if a.id == attrLargeParam {
+		k.ParamSizes[ordinal] = int(le.Uint16(a.payload[paramSizeOffset:]))
+	} else {
+		k.ParamSizes[ordinal] = int(le.Uint32(a.payload[paramSizeOffset:]) >> paramSizeShift)
+	}
 }

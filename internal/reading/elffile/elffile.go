@@ -1,31 +1,37 @@
-// Package elffile reads the section table of a little-endian ELF file. It stands in for debug/elf,
-// which refuses cubins for their version field and may panic on damaged files.
+// Package elffile reads the sections and symbols of a little-endian ELF file. It stands in for
+// debug/elf, which refuses cubins for their version field and may panic on damaged files.
 package elffile
 
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
 
 	"github.com/launchfit/launchfit/internal/reading/blob"
 )
 
-var le = binary.LittleEndian
+// maxSections bounds the memory that a damaged header can claim.
+const maxSections = 1 << 21
 
 // Is reports whether a file that starts with head is ELF.
 func Is(head []byte) bool { return bytes.HasPrefix(head, []byte(elf.ELFMAG)) }
 
+// IsFor reports whether a file that starts with head is ELF for the given machine.
+func IsFor(head []byte, machine elf.Machine) bool {
+	return Is(head) && len(head) >= eMachine+2 && elf.Machine(le.Uint16(head[eMachine:])) == machine
+}
+
 // A File is an ELF header with its sections.
 type File struct {
 	blob.Blob
-	Is64       bool
-	ABIVersion int
-	Type       elf.Type
-	Version    uint32
-	Flags      uint32
+	ABIVersion int      // EI_ABIVERSION
+	Type       elf.Type // e_type
+	Version    uint32   // e_version
+	Flags      uint32   // e_flags
 	Sections   []Section
 
-	// nameBudget stops a file whose names all point into one long string from costing quadratic time.
+	layout *layout
+	// nameBudget is how many more bytes of names may be read. It stops a file whose names all point
+	// into one long string from costing quadratic time.
 	nameBudget int64
 }
 
@@ -35,84 +41,134 @@ type Section struct {
 	Type         elf.SectionType
 	Link, Info   uint32
 	Flags        uint64
-	Offset, Size uint64
+	Offset, Size uint64 // In bytes.
 	nameOffset   uint32
 }
 
 // Open reads the header and the section table. A big-endian file comes back with no sections.
 func Open(b blob.Blob) (*File, error) {
-	h, err := b.Read("the ELF header", 0, 64)
+	header, err := b.Read("the ELF header", 0, headerSize)
 	if err != nil {
 		return nil, err
 	}
-	if !Is(h) {
-		return nil, b.Errorf(0, "expected an ELF file, found the bytes % x", h[:4])
+	if !Is(header) {
+		return nil, b.Errorf(0, "expected an ELF file, found the bytes % x", header[:len(elf.ELFMAG)])
 	}
-	f := &File{Blob: b, Is64: h[elf.EI_CLASS] == byte(elf.ELFCLASS64), ABIVersion: int(h[elf.EI_ABIVERSION]), nameBudget: 16*int64(b.Size) + 1<<20}
-	if h[elf.EI_DATA] == byte(elf.ELFDATA2MSB) {
+	l := &layout32
+	if elf.Class(header[elf.EI_CLASS]) == elf.ELFCLASS64 {
+		l = &layout64
+	}
+	f := &File{
+		Blob:       b,
+		ABIVersion: int(header[elf.EI_ABIVERSION]),
+		layout:     l,
+		nameBudget: 16*int64(b.Size) + 1<<20, // Real files share some names, and stay far below this.
+	}
+	if elf.Data(header[elf.EI_DATA]) == elf.ELFDATA2MSB {
 		return f, nil
 	}
-	f.Type, f.Version = elf.Type(le.Uint16(h[16:])), le.Uint32(h[20:])
-	table, rest, entrySize := uint64(le.Uint32(h[32:])), h[36:], uint64(40)
-	if f.Is64 {
-		table, rest, entrySize = le.Uint64(h[40:]), h[48:], 64
+	f.Type = elf.Type(le.Uint16(header[eType:]))
+	f.Version = le.Uint32(header[eVersion:])
+	f.Flags = le.Uint32(header[l.eFlags:])
+
+	tableOffset := l.addressAt(header, l.eShoff)
+	if tableOffset == 0 {
+		return f, nil // The file has no section table.
 	}
-	f.Flags = le.Uint32(rest)
-	if table == 0 {
-		return f, nil
+	if claimed := le.Uint16(header[l.eShentsize:]); uint64(claimed) != l.sectionHeaderSize {
+		return nil, b.Errorf(0, "the ELF header gives sections a size of %d, not %d", claimed, l.sectionHeaderSize)
 	}
-	if claimed := le.Uint16(rest[10:]); uint64(claimed) != entrySize {
-		return nil, b.Errorf(0, "the ELF header gives sections a size of %d, not %d", claimed, entrySize)
-	}
-	return f, f.readSections(table, entrySize, uint64(le.Uint16(rest[12:])), uint64(le.Uint16(rest[14:])))
+	count := uint64(le.Uint16(header[l.eShnum:]))
+	namesIndex := uint64(le.Uint16(header[l.eShstrndx:]))
+	return f, f.readSections(tableOffset, count, namesIndex)
 }
 
-func (f *File) readSections(table, entrySize, count, namesIndex uint64) error {
-	const mostSections = 1 << 21
-	raw, err := f.Read("the section table", table, entrySize)
+// readSections reads the section table. namesIndex is the section that holds the sections' names.
+func (f *File) readSections(tableOffset, count, namesIndex uint64) error {
+	entrySize := f.layout.sectionHeaderSize
+	firstEntry, err := f.Read("the section table", tableOffset, entrySize)
 	if err != nil {
 		return err
 	}
-	// Values too large for the header are kept in the first section.
-	first := f.section(raw)
+	// Values too large for the ELF header's 16 bits are kept in the first section's header.
+	first := f.parseSection(firstEntry)
 	if count == 0 {
 		count = first.Size
 	}
 	if namesIndex == uint64(elf.SHN_XINDEX) {
 		namesIndex = uint64(first.Link)
 	}
-	if count > mostSections || namesIndex >= count {
-		return f.Errorf(table, "the section table claims %d sections, with their names in number %d", count, namesIndex)
+	if count > maxSections || namesIndex >= count {
+		return f.Errorf(tableOffset, "the section table claims %d sections, with their names in number %d",
+			count, namesIndex)
 	}
-	if raw, err = f.Read("the section table", table, count*entrySize); err != nil {
+
+	table, err := f.Read("the section table", tableOffset, count*entrySize)
+	if err != nil {
 		return err
 	}
 	f.Sections = make([]Section, count)
 	for i := range f.Sections {
-		f.Sections[i] = f.section(raw[uint64(i)*entrySize:])
+		f.Sections[i] = f.parseSection(table[uint64(i)*entrySize:])
 	}
+
 	names, err := f.Data(&f.Sections[namesIndex])
-	for i := 0; err == nil && i < len(f.Sections); i++ {
-		f.Sections[i].Name, err = f.NameAt(names, f.Sections[i].nameOffset)
+	if err != nil {
+		return err
 	}
-	return err
+	for i := range f.Sections {
+		s := &f.Sections[i]
+		s.Name, err = f.NameAt(names, s.nameOffset)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (f *File) section(raw []byte) Section {
-	s := Section{nameOffset: le.Uint32(raw), Type: elf.SectionType(le.Uint32(raw[4:]))}
-	if f.Is64 {
-		s.Flags, s.Offset, s.Size, s.Link, s.Info = le.Uint64(raw[8:]), le.Uint64(raw[24:]), le.Uint64(raw[32:]), le.Uint32(raw[40:]), le.Uint32(raw[44:])
-	} else {
-		s.Flags, s.Offset, s.Size = uint64(le.Uint32(raw[8:])), uint64(le.Uint32(raw[16:])), uint64(le.Uint32(raw[20:]))
-		s.Link, s.Info = le.Uint32(raw[24:]), le.Uint32(raw[28:])
+func (f *File) parseSection(header []byte) Section {
+	l := f.layout
+	return Section{
+		nameOffset: le.Uint32(header[shName:]),
+		Type:       elf.SectionType(le.Uint32(header[shType:])),
+		Flags:      l.addressAt(header, l.shFlags),
+		Offset:     l.addressAt(header, l.shOffset),
+		Size:       l.addressAt(header, l.shSize),
+		Link:       le.Uint32(header[l.shLink:]),
+		Info:       le.Uint32(header[l.shInfo:]),
 	}
-	return s
 }
 
-// NameAt returns a string of a string table.
+// A Symbol is an entry of a symbol table.
+type Symbol struct {
+	// NameOffset is for NameAt. The string table is the section that the symbol table's Link gives.
+	NameOffset uint32
+	Type       elf.SymType
+	Other      byte // st_other
+	Defined    bool
+}
+
+// SymbolCount returns how many symbols the content of a symbol table holds.
+func (f *File) SymbolCount(table []byte) int { return len(table) / f.layout.symbolSize }
+
+// SymbolAt returns an entry of a symbol table. index must be below SymbolCount.
+func (f *File) SymbolAt(table []byte, index int) Symbol {
+	l := f.layout
+	entry := table[index*l.symbolSize:]
+	return Symbol{
+		NameOffset: le.Uint32(entry[stName:]),
+		Type:       elf.ST_TYPE(entry[l.stInfo]),
+		Other:      entry[l.stOther],
+		Defined:    elf.SectionIndex(le.Uint16(entry[l.stShndx:])) != elf.SHN_UNDEF,
+	}
+}
+
+// NameAt returns a string of a string table. Offset 0 means no name, and is valid in an empty table too.
 func (f *File) NameAt(table []byte, offset uint32) ([]byte, error) {
 	name := blob.CString(table, uint64(offset))
-	if f.nameBudget -= int64(len(name)); name == nil && offset != 0 || f.nameBudget < 0 {
+	f.nameBudget -= int64(len(name))
+	outsideTable := name == nil && offset != 0
+	if outsideTable || f.nameBudget < 0 {
 		return nil, f.Errorf(0, "the name at %d does not fit its string table of %d bytes", offset, len(table))
 	}
 	return name, nil
@@ -120,8 +176,10 @@ func (f *File) NameAt(table []byte, offset uint32) ([]byte, error) {
 
 // Data returns a section's content.
 func (f *File) Data(s *Section) ([]byte, error) {
-	if s.Offset <= f.Size && s.Size <= f.Size-s.Offset {
-		return f.Read("a section", s.Offset, s.Size)
+	what := "a section"
+	// Spelling out the name costs an allocation, so it is done only for an error that is sure to come.
+	if insideFile := s.Offset <= f.Size && s.Size <= f.Size-s.Offset; !insideFile {
+		what = "the section " + string(s.Name)
 	}
-	return f.Read("the section "+string(s.Name), s.Offset, s.Size)
+	return f.Read(what, s.Offset, s.Size)
 }

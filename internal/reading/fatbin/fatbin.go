@@ -1,5 +1,8 @@
 // Package fatbin reads CUDA fat binaries. NVIDIA does not document the layout: it is read off files
 // from CUDA 10.2 to 13.2.
+//
+// A fat binary is a container's header followed by entries. Each entry is a header and one image, which
+// may be compressed. Walk reads the headers, and a Decoder returns an image's content.
 package fatbin
 
 import (
@@ -13,18 +16,46 @@ import (
 
 var le = binary.LittleEndian
 
+const magic = "\x50\xED\x55\xBA"
+
+// The header of a container, which starts with magic: its least size, and its fields' offsets in bytes.
 const (
-	magic               = "\x50\xED\x55\xBA"
-	containerHeaderSize = 16
-	entryHeaderSize     = 64
-	// mostEntries is far above the three for each architecture that nvcc can write.
-	mostEntries = 1024
-
-	kindPTX, kindCubin, kindLinkTimeIR = 1, 2, 8
-
-	flagLZ4, flagZstd        = 0x2000, 0x8000
-	flagSuffixA, flagSuffixF = 0x100000, 0x200000
+	containerHeaderSize    = 16
+	containerHeaderSizeAt  = 6 // uint16
+	containerEntriesSizeAt = 8 // uint64
 )
+
+// The header of an entry: its least size, and its fields' offsets in bytes.
+const (
+	entryHeaderSize         = 64
+	entryKindAt             = 0  // uint16
+	entryHeaderSizeAt       = 4  // uint32
+	entryPayloadSizeAt      = 8  // uint64, with padding
+	entryCompressedSizeAt   = 16 // uint32, without padding
+	entryPTXMinorAt         = 24 // uint16, of the PTX ISA version
+	entryPTXMajorAt         = 26 // uint16
+	entryArchAt             = 28 // uint32, such as 86 for sm_86
+	entryFlagsAt            = 40 // uint64
+	entryUncompressedSizeAt = 56 // uint64
+)
+
+// The kinds of entry.
+const (
+	kindPTX        = 1
+	kindCubin      = 2
+	kindLinkTimeIR = 8
+)
+
+// The flags of an entry.
+const (
+	flagLZ4            = 0x2000
+	flagZstd           = 0x8000
+	flagArchSpecific   = 0x100000 // A target such as sm_90a.
+	flagFamilySpecific = 0x200000 // A target such as sm_100f.
+)
+
+// maxEntries is far above the three for each architecture that nvcc can write.
+const maxEntries = 1024
 
 // Is reports whether a file that starts with head is a fat binary.
 func Is(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
@@ -39,7 +70,7 @@ type Container struct {
 // An Entry is a cubin or PTX.
 type Entry struct {
 	devices.Image
-	// Size is what the header claims for the image once it is decompressed.
+	// Size is the bytes that the header claims for the image once it is decompressed.
 	Size uint64
 
 	payload blob.Blob
@@ -49,95 +80,111 @@ type Entry struct {
 // Walk calls visit for each container of a file or section, in which they stand back to back with
 // zeros between them. It reads the headers only.
 func Walk(b blob.Blob, visit func(Container) error) error {
-	for at := uint64(0); at < b.Size; {
-		window, err := b.Read("padding", at, min(256, b.Size-at))
+	const paddingChunk = 256
+	for offset := uint64(0); offset < b.Size; {
+		chunk, err := b.Read("padding", offset, min(paddingChunk, b.Size-offset))
 		if err != nil {
 			return err
 		}
-		if zeros := len(window) - len(bytes.TrimLeft(window, "\x00")); zeros > 0 {
-			at += uint64(zeros)
+		if zeros := len(chunk) - len(bytes.TrimLeft(chunk, "\x00")); zeros > 0 {
+			offset += uint64(zeros)
 			continue
 		}
-		h, err := b.Read("a fat binary's header", at, containerHeaderSize)
+		header, err := b.Read("a fat binary's header", offset, containerHeaderSize)
 		if err != nil {
 			return err
 		}
-		headerSize := uint64(le.Uint16(h[6:]))
-		if !Is(h) || headerSize < containerHeaderSize {
-			return b.Errorf(at, "expected a fat binary, found the bytes % x", h[:8])
+		headerSize := uint64(le.Uint16(header[containerHeaderSizeAt:]))
+		if !Is(header) || headerSize < containerHeaderSize {
+			return b.Errorf(offset, "expected a fat binary, found the bytes % x", header[:containerEntriesSizeAt])
 		}
-		entries, err := b.Slice("the fat binary", at+headerSize, le.Uint64(h[8:]))
+		entries, err := b.Slice("the fat binary", offset+headerSize, le.Uint64(header[containerEntriesSizeAt:]))
 		if err != nil {
 			return err
 		}
 		c, err := readContainer(entries)
-		if err == nil {
-			err = visit(c)
-		}
 		if err != nil {
 			return err
 		}
-		at += headerSize + entries.Size
+		if err := visit(c); err != nil {
+			return err
+		}
+		offset += headerSize + entries.Size
 	}
 	return nil
 }
 
+// readContainer reads the entries that follow a container's header.
 func readContainer(b blob.Blob) (Container, error) {
 	var c Container
-	for at, count := uint64(0), 0; at < b.Size; count++ {
-		h, err := b.Read("an image's header", at, entryHeaderSize)
+	var offset uint64
+	for count := 0; offset < b.Size; count++ {
+		header, err := b.Read("an image's header", offset, entryHeaderSize)
 		if err != nil {
 			return c, err
 		}
-		kind, headerSize := le.Uint16(h), uint64(le.Uint32(h[4:]))
-		if headerSize < entryHeaderSize || count == mostEntries {
-			return c, b.Errorf(at, "image %d of the fat binary claims a header of %d bytes", count+1, headerSize)
+		headerSize := uint64(le.Uint32(header[entryHeaderSizeAt:]))
+		if headerSize < entryHeaderSize || count == maxEntries {
+			return c, b.Errorf(offset, "image %d of the fat binary claims a header of %d bytes", count+1, headerSize)
 		}
-		payload, err := b.Slice("the image", at+headerSize, le.Uint64(h[8:]))
+		payload, err := b.Slice("the image", offset+headerSize, le.Uint64(header[entryPayloadSizeAt:]))
 		if err != nil {
 			return c, err
 		}
-		c.LinkTimeIR = c.LinkTimeIR || kind == kindLinkTimeIR
-		if kind == kindPTX || kind == kindCubin {
-			e, err := readEntry(h, payload)
+		switch le.Uint16(header[entryKindAt:]) {
+		case kindLinkTimeIR:
+			c.LinkTimeIR = true
+		case kindPTX, kindCubin:
+			e, err := readEntry(header, payload)
 			if err != nil {
 				return c, err
 			}
 			c.Entries = append(c.Entries, e)
 		}
-		at += headerSize + payload.Size
+		offset += headerSize + payload.Size
 	}
 	return c, nil
 }
 
-func readEntry(h []byte, payload blob.Blob) (Entry, error) {
-	e := Entry{payload: payload, Size: payload.Size, flags: le.Uint64(h[40:])}
-	arch := le.Uint32(h[28:])
-	if arch < 10 || arch > 999 {
+func readEntry(header []byte, payload blob.Blob) (Entry, error) {
+	e := Entry{payload: payload, Size: payload.Size, flags: le.Uint64(header[entryFlagsAt:])}
+	arch := le.Uint32(header[entryArchAt:])
+	if arch < 10 || arch > 999 { // An architecture has two or three digits.
 		return e, payload.Errorf(0, "the image claims the architecture %d", arch)
 	}
-	e.Target = devices.Target{CC: devices.CC(arch), PTX: le.Uint16(h) == kindPTX}
+	e.Target = devices.Target{CC: devices.CC(arch), PTX: le.Uint16(header[entryKindAt:]) == kindPTX}
 	switch {
-	case e.flags&flagSuffixA != 0:
+	case e.flags&flagArchSpecific != 0:
 		e.Target.Suffix = 'a'
-	case e.flags&flagSuffixF != 0:
+	case e.flags&flagFamilySpecific != 0:
 		e.Target.Suffix = 'f'
 	}
 	if e.Target.PTX {
-		e.Toolkit = code.ToolkitForPTX(devices.Version{Major: int(le.Uint16(h[26:])), Minor: int(le.Uint16(h[24:]))})
+		isa := devices.Version{
+			Major: int(le.Uint16(header[entryPTXMajorAt:])),
+			Minor: int(le.Uint16(header[entryPTXMinorAt:])),
+		}
+		e.Toolkit = code.ToolkitForPTX(isa)
 	}
-	if e.flags&(flagLZ4|flagZstd) != 0 {
-		var err error
-		if e.payload, err = payload.Slice("the compressed image", 0, uint64(le.Uint32(h[16:]))); err != nil {
+	if e.compressed() {
+		compressed, err := payload.Slice("the compressed image", 0, uint64(le.Uint32(header[entryCompressedSizeAt:])))
+		if err != nil {
 			return e, err
 		}
-		e.Size = le.Uint64(h[56:])
+		e.payload = compressed
+		e.Size = le.Uint64(header[entryUncompressedSizeAt:])
 	}
 	return e, e.checkSize()
 }
 
-// CountDeviceLinks counts the fat binaries that a device link made, given the content of the
-// section in which the host code registers them.
+func (e *Entry) compressed() bool { return e.flags&(flagLZ4|flagZstd) != 0 }
+
+// linkedWrapper starts the __fatBinC_Wrapper_t of a fat binary that a device link made. It is
+// fatbinary_section.h's FATBINC_MAGIC, followed by FATBINC_LINK_VERSION.
+const linkedWrapper = "\xb1\x43\x62\x46" + "\x02\x00\x00\x00"
+
+// CountDeviceLinks counts the fat binaries that a device link made, given the content of
+// .nvFatBinSegment, the section from which the host code registers them.
 func CountDeviceLinks(registrations []byte) int {
-	return bytes.Count(registrations, []byte("\xb1\x43\x62\x46\x02\x00\x00\x00"))
+	return bytes.Count(registrations, []byte(linkedWrapper))
 }

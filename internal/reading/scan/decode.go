@@ -2,13 +2,9 @@ package scan
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/launchfit/launchfit/internal/basics/parallel"
 	"github.com/launchfit/launchfit/internal/reading/blob"
@@ -18,52 +14,13 @@ import (
 	"github.com/launchfit/launchfit/internal/reading/ptx"
 )
 
-// A unit is a module whose images are yet to be decoded: a fat binary's entries, or a file that is one image.
-type unit struct {
-	module     code.Module
-	entries    []fatbin.Entry
-	standalone *blob.Blob
-}
-
-// A task is one image to decode.
+// A task is one image to decode: the one at index among the module's.
 type task struct {
-	*unit
+	*pendingModule
 	index int
 }
 
-var (
-	// inFlight bounds the bytes that all workers hold at once.
-	inFlight = semaphore.NewWeighted(fatbin.MaxImageSize)
-	decoders = sync.Pool{New: func() any { return new(fatbin.Decoder) }}
-)
-
-// withDecoder lends a decoder for an image of size bytes.
-func (s *scanner) withDecoder(size uint64, mayBePTX bool, use func(*fatbin.Decoder) error) error {
-	needed := int64(s.memoryFor(size, mayBePTX))
-	if err := inFlight.Acquire(context.Background(), needed); err != nil {
-		return err
-	}
-	defer inFlight.Release(needed)
-	if size > fatbin.LargeImage {
-		// The bound holds only if this buffer is free before the next one is made.
-		defer runtime.GC()
-		return use(new(fatbin.Decoder))
-	}
-	d, _ := decoders.Get().(*fatbin.Decoder)
-	defer decoders.Put(d)
-	return use(d)
-}
-
-// memoryFor returns what decoding an image may take. Following a kernel's PTX takes many times its
-// text, up to the largest kernel that is followed.
-func (s *scanner) memoryFor(size uint64, mayBePTX bool) uint64 {
-	const timesText, largestKernel = 24, 8 << 20
-	if s.Inspect && mayBePTX {
-		size += timesText * min(size, largestKernel)
-	}
-	return min(size, fatbin.MaxImageSize)
-}
-
+// size returns the image's bytes once it is decompressed.
 func (t task) size() uint64 {
 	if t.standalone != nil {
 		return t.standalone.Size
@@ -71,160 +28,153 @@ func (t task) size() uint64 {
 	return t.entries[t.index].Size
 }
 
+const adviceToReadFewer = "name devices with -d to read fewer"
+
+// decodePending decodes the chosen images of the pending modules, and moves the modules to the result.
 func (s *scanner) decodePending() error {
-	var (
-		tasks []task
-		total uint64
-	)
-	for _, u := range s.pending {
-		for _, index := range s.wanted(u) {
-			t := task{u, index}
-			if tasks, total = append(tasks, t), total+min(t.size(), fatbin.MaxImageSize); total > maxUnpackedSize {
-				return fmt.Errorf("%s: the images unpack to more than the limit of %d GiB; name devices with -d to read fewer", u.module.Source, maxUnpackedSize>>30)
-			}
-		}
+	tasks, err := s.pendingTasks()
+	if err != nil {
+		return err
 	}
-	// With the largest first, buffers are made once and no worker is left with a long task at the end.
-	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(b.size(), a.size()) })
-	var mu sync.Mutex
+	var tallyLock sync.Mutex
 	warnings := make([]string, len(tasks))
-	err := parallel.For(len(tasks), func(i int) error {
+	err = parallel.For(len(tasks), func(i int) error {
 		t := tasks[i]
 		image, warning, err := s.decode(t)
-		if warnings[i] = warning; err != nil || warning != "" {
+		if err != nil {
 			return err
 		}
-		t.module.Images[t.index] = image
-		mu.Lock()
-		defer mu.Unlock()
-		for _, k := range image.Kernels {
-			s.kernels.Add(k.Symbol)
+		if warning != "" {
+			warnings[i] = warning
+			return nil // The image stays unlisted.
 		}
-		if err := s.kernels.Err(); err != nil {
-			return fmt.Errorf("%s: %w; name devices with -d to read fewer", t.module.Source, err)
+		t.module.Images[t.index] = image
+
+		tallyLock.Lock()
+		defer tallyLock.Unlock()
+		for _, k := range image.Kernels {
+			s.tally.Add(k.Symbol)
+		}
+		if err := s.tally.Err(); err != nil {
+			return fmt.Errorf("%s: %w; %s", t.module.Source, err, adviceToReadFewer)
 		}
 		return nil
 	})
-	for _, u := range s.pending {
-		s.Modules = append(s.Modules, u.module)
+	for _, p := range s.pending {
+		s.Modules = append(s.Modules, p.module)
 	}
-	s.pending, s.Warnings = nil, append(s.Warnings, slices.DeleteFunc(warnings, func(w string) bool { return w == "" })...)
+	s.pending = nil
+	for _, warning := range warnings {
+		if warning != "" {
+			s.Warnings = append(s.Warnings, warning)
+		}
+	}
 	return err
 }
 
-// wanted returns the images of a unit that must be decompressed.
-func (s *scanner) wanted(u *unit) []int {
-	// A module with no code at all stays well below this, even with debug information.
-	const mayBeEmpty = 16 << 10
-	if u.standalone != nil {
-		return []int{0}
-	}
-	want := make([]bool, len(u.entries))
-	smallest, namesToolkit := 0, false
-	for i, e := range u.entries {
-		want[i] = len(s.Devices) == 0 && !s.ImagesOnly
-		namesToolkit = namesToolkit || e.Toolkit.Known()
-		if other := u.entries[smallest]; other.Target.PTX && !e.Target.PTX || other.Target.PTX == e.Target.PTX && e.Size < other.Size {
-			smallest = i
-		}
-	}
-	targets := u.module.Targets()
-	for i := range s.Devices {
-		d := &s.Devices[i]
-		switch chosen := d.Choose(targets).Index; {
-		case chosen < 0:
-			// The names of its kernels tell which launches this module takes down.
-			want[smallest] = want[smallest] || !s.ImagesOnly
-		case !s.ImagesOnly, d.CUDA.Known() && !namesToolkit:
-			want[chosen] = true
-		}
-	}
-	if s.Inspect && len(s.Devices) > 0 { // Without devices, every image is wanted already.
-		wantSources(u.entries, want)
-	}
-	if u.entries[smallest].Size <= mayBeEmpty && !slices.Contains(want, true) {
-		want[smallest] = true
-	}
-	var indexes []int
-	for i := range want {
-		if want[i] {
-			indexes = append(indexes, i)
-		}
-	}
-	return indexes
-}
-
-// wantSources adds, for each wanted cubin, the PTX that is most likely its source.
-func wantSources(entries []fatbin.Entry, want []bool) {
-	for i, cubin := range entries {
-		if !want[i] || cubin.Target.PTX {
-			continue
-		}
-		source := -1
-		for j, e := range entries {
-			if e.Target.PTX && (source < 0 || e.Target.CC <= cubin.Target.CC) {
-				source = j
+// pendingTasks lists the images to decode, largest first. In that order buffers are made once, and no
+// worker is left with a long task at the end.
+func (s *scanner) pendingTasks() ([]task, error) {
+	var tasks []task
+	var totalSize uint64
+	for _, p := range s.pending {
+		for _, index := range s.imagesToDecode(p) {
+			t := task{pendingModule: p, index: index}
+			tasks = append(tasks, t)
+			totalSize += min(t.size(), fatbin.MaxImageSize) // A larger image has an error of its own.
+			if totalSize > maxUnpackedSize {
+				return nil, fmt.Errorf("%s: the images unpack to more than the limit of %d GiB; %s",
+					p.module.Source, maxUnpackedSize>>30, adviceToReadFewer)
 			}
 		}
-		if source >= 0 {
-			want[source] = true
-		}
 	}
+	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(b.size(), a.size()) })
+	return tasks, nil
 }
 
-// decode reads one image. PTX inside a fat binary that cannot be read costs a warning only, since
-// its header has said what it is for.
+// decode reads one image. With a warning there is no image.
 func (s *scanner) decode(t task) (image code.Image, warning string, err error) {
-	if b := t.standalone; b != nil {
-		if b.Size > fatbin.MaxImageSize {
-			return image, "", b.Errorf(0, "the file is over the limit of %d MiB for one image", fatbin.MaxImageSize>>20)
-		}
-		err = s.withDecoder(b.Size, true, func(*fatbin.Decoder) error {
-			data, err := b.ReadAll(new([]byte))
-			if err == nil {
-				image, err = s.parse(t, blob.Of(b.Name, data), !cubin.Is(data))
-			}
-			return err
-		})
+	if t.standalone != nil {
+		image, err = s.decodeStandalone(t)
 		return image, "", err
 	}
+	return s.decodeEntry(t)
+}
+
+// decodeStandalone reads a cubin file or a PTX file.
+func (s *scanner) decodeStandalone(t task) (code.Image, error) {
+	file := t.standalone
+	if file.Size > fatbin.MaxImageSize {
+		return code.Image{}, file.Errorf(0, "the file is over the limit of %d MiB for one image",
+			fatbin.MaxImageSize>>20)
+	}
+	// The file needs no decoder, but its memory counts against the same bound.
+	const mayBePTX = true
+	var image code.Image
+	err := s.withDecoder(file.Size, mayBePTX, func(*fatbin.Decoder) error {
+		data, err := file.ReadAll(new([]byte))
+		if err != nil {
+			return err
+		}
+		image, err = s.parse(t, blob.Of(file.Name, data), !cubin.Is(data))
+		return err
+	})
+	return image, err
+}
+
+// decodeEntry reads an image of a fat binary. PTX that cannot be parsed costs a warning only, since the
+// entry's header has already said which devices load it.
+func (s *scanner) decodeEntry(t task) (image code.Image, warning string, err error) {
 	e := &t.entries[t.index]
 	err = s.withDecoder(e.Size, e.Target.PTX, func(d *fatbin.Decoder) error {
 		content, err := d.Decode(e)
 		if err != nil {
 			return err
 		}
-		if image, err = s.parse(t, content, e.Target.PTX); err != nil && e.Target.PTX {
-			warning, err = fmt.Sprintf("%v; its kernels are not listed", err), nil
+		image, err = s.parse(t, content, e.Target.PTX)
+		if err != nil && e.Target.PTX {
+			warning = fmt.Sprintf("%v; its kernels are not listed", err)
+			return nil
 		}
 		return err
 	})
-	// The driver goes by the header, which alone marks every family target.
-	if image.Target = e.Target; e.Toolkit.Known() {
-		image.Toolkit = e.Toolkit
-	}
+	// The driver goes by the entry's header. A cubin itself does not always say that its target is
+	// family-specific.
+	image.Target = e.Target
 	for _, k := range image.Kernels {
 		k.Target = e.Target
+	}
+	if e.Toolkit.Known() {
+		image.Toolkit = e.Toolkit
 	}
 	return image, warning, err
 }
 
+// parse reads the kernels of an image whose content is in memory.
 func (s *scanner) parse(t task, content blob.Blob, isPTX bool) (image code.Image, err error) {
 	if isPTX {
 		image, err = s.parsePTX(content)
 	} else {
 		image, err = cubin.Read(content, s.Inspect)
 	}
-	if err == nil && s.KeepCode {
-		image.Content, err = content.ReadAll(nil)
-		image.Content = slices.Clone(image.Content)
+	if err != nil {
+		return code.Image{}, err
+	}
+	if s.KeepCode {
+		data, err := content.ReadAll(nil)
+		if err != nil {
+			return code.Image{}, err
+		}
+		image.Content = slices.Clone(data) // The decoder reuses its memory.
 	}
 	for _, k := range image.Kernels {
-		if k.Source = t.module.Source; isPTX && t.module.Relocatable {
+		k.Source = t.module.Source
+		// The device link may add the shared memory of functions in other modules.
+		if isPTX && t.module.Relocatable {
 			k.StaticSmem.Max = max(k.StaticSmem.Max, code.AnyStaticSmem.Max)
 		}
 	}
-	return image, err
+	return image, nil
 }
 
 func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {

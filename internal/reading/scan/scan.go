@@ -1,12 +1,23 @@
 // Package scan finds the device code in binary files of any kind, and in the archives that hold them.
+//
+// A library can hold gigabytes of compressed images, of which a device loads few. So a file is read in
+// two steps:
+//
+//  1. The walk reads headers only. It recognises a format by its content (scanner.walk, the place to add
+//     one), and descends through archives and wheels (zip.go) and the sections of ELF and COFF files
+//     (host.go). Each fat binary, cubin file or PTX file that it reaches becomes a pending module.
+//  2. Decoding chooses the images that the Options call for (choose.go), then decompresses and parses
+//     them in parallel (decode.go), within a bound on memory (memory.go). An image that is not chosen
+//     stays in its module, with its target and marked Unlisted.
+//
+// A pending module refers to the open file, so a member that is open only for a while, as a wheel's or
+// a thin archive's is, is decoded before the walk goes on.
 package scan
 
 import (
-	"debug/elf"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/textfile"
@@ -25,12 +36,14 @@ const maxNesting = 4
 
 // Options say which images to decompress. The zero Options take all.
 type Options struct {
-	// Devices limits the images to those that they would load.
+	// Devices limits the images to those that these devices would load.
 	Devices []devices.Device
-	// ImagesOnly reads no more than it takes to say what loads.
+	// ImagesOnly reads no more than it takes to say which image each device loads.
 	ImagesOnly bool
-	// Inspect also reads the kernels' code, and KeepCode keeps each image's content.
-	Inspect, KeepCode bool
+	// Inspect also reads the kernels' code: it hashes a cubin's and analyses PTX.
+	Inspect bool
+	// KeepCode keeps each image's content.
+	KeepCode bool
 }
 
 // A Result is the code of one file.
@@ -44,12 +57,23 @@ type Result struct {
 type scanner struct {
 	Options
 	Result
-	// dir is where a thin archive's members are, or "" inside another archive.
-	dir      string
-	pending  []*unit
-	images   int
-	kernels  code.Tally
-	unpacked uint64
+	// dir is the input's folder, to which the paths in a thin archive are relative.
+	dir string
+	// pending holds the modules that the walk has found since the last decodePending.
+	pending []*pendingModule
+
+	// These count what the input has held so far, against the limits.
+	imageCount    int
+	tally         code.Tally
+	unzippedBytes uint64
+}
+
+// A pendingModule is a module whose images are yet to be decoded. It has either the entries of a fat
+// binary, one for each of the module's images, or a standalone file that is one image.
+type pendingModule struct {
+	module     code.Module
+	entries    []fatbin.Entry
+	standalone *blob.Blob
 }
 
 // Recognises reports whether Read takes a file that starts with head.
@@ -60,18 +84,19 @@ func Recognises(head []byte) bool {
 // Read returns the device code of a file. dir is the folder that the file is in.
 func Read(b blob.Blob, dir string, opts Options) (*Result, error) {
 	s := &scanner{Options: opts, dir: dir}
-	return &s.Result, s.readWhole(b, 0)
+	return &s.Result, s.walkAndDecode(b, 0)
 }
 
-// readWhole is walk, followed by the decoding of what it found while b is still open.
-func (s *scanner) readWhole(b blob.Blob, depth int) error {
+// walkAndDecode takes both steps, so that b may be closed when it returns.
+func (s *scanner) walkAndDecode(b blob.Blob, depth int) error {
 	if err := s.walk(b, depth); err != nil {
 		return err
 	}
 	return s.decodePending()
 }
 
-// walk reads a file's headers. It passes over files of other kinds.
+// walk reads the headers of a file that lies within depth archives. It passes over a format that it
+// does not know, since an archive may hold anything.
 func (s *scanner) walk(b blob.Blob, depth int) error {
 	head, err := b.Head()
 	switch {
@@ -80,28 +105,26 @@ func (s *scanner) walk(b blob.Blob, depth int) error {
 	case depth > maxNesting && Recognises(head):
 		return b.Errorf(0, "archives nest deeper than the limit of %d", maxNesting)
 	case cubin.Is(head), ptx.Is(head):
-		return s.addUnit(&unit{standalone: &b, module: code.Module{Source: b.Name, Standalone: true, Images: make([]code.Image, 1)}})
+		module := code.Module{Source: b.Name, Standalone: true, Images: make([]code.Image, 1)}
+		return s.addPending(&pendingModule{module: module, standalone: &b})
 	case elffile.Is(head):
 		return s.walkELF(b)
 	case fatbin.Is(head):
-		return s.walkContainers(b, code.Module{})
+		return s.walkFatBinaries(b, code.Module{})
 	case ar.Is(head):
 		return ar.Walk(b,
 			func(member blob.Blob) error { return s.walk(member, depth+1) },
-			func(path string) error { return s.readExternal(b, path, depth) })
+			func(path string) error { return s.readThinMember(b, path, depth) })
 	case isZip(head):
 		return s.walkZip(b, depth)
 	case coff.Is(head):
-		f, err := coff.Open(b)
-		if err != nil {
-			return err
-		}
-		return s.walkHost(b, f.Sections, f.Linked)
+		return s.walkCOFF(b)
 	}
 	return nil
 }
 
-func (s *scanner) readExternal(archive blob.Blob, path string, depth int) error {
+// readThinMember reads the file that a thin archive names as a member.
+func (s *scanner) readThinMember(archive blob.Blob, path string, depth int) error {
 	if depth > 0 {
 		return archive.Errorf(0, "a thin archive inside another archive has lost its members")
 	}
@@ -117,96 +140,36 @@ func (s *scanner) readExternal(archive blob.Blob, path string, depth int) error 
 		return textfile.FileError(path, err)
 	}
 	defer f.Close()
-	return s.readWhole(blob.New(archive.Name, f, info.Size()).Member(filepath.Base(path)), depth+1)
+	return s.walkAndDecode(blob.New(archive.Name, f, info.Size()).Member(filepath.Base(path)), depth+1)
 }
 
-func (s *scanner) walkELF(b blob.Blob) error {
-	f, err := elffile.Open(b)
-	if err != nil {
-		return err
-	}
-	var sections []coff.Section
-	for _, section := range f.Sections {
-		if section.Type == elf.SHT_PROGBITS && roleOf(string(section.Name[:min(len(section.Name), 16)])) != otherSection {
-			sections = append(sections, coff.Section{Name: string(section.Name), Offset: section.Offset, Size: section.Size})
-		}
-	}
-	return s.walkHost(b, sections, f.Type != elf.ET_REL)
-}
-
-type role int
-
-const (
-	otherSection role = iota
-	finalCode
-	relocatableCode
-	registrations
-)
-
-// roleOf goes by the eight characters of a section's name that Windows keeps.
-func roleOf(name string) role {
-	switch {
-	case strings.HasPrefix(name, ".nv_fatb"):
-		return finalCode
-	case strings.HasPrefix(name, "__nv_rel"):
-		return relocatableCode
-	case strings.HasPrefix(name, ".nvFatBi"):
-		return registrations
-	}
-	return otherSection
-}
-
-// walkHost reads the fat binaries of an object, a library or an executable.
-func (s *scanner) walkHost(b blob.Blob, sections []coff.Section, linked bool) error {
-	host := &code.Host{}
-	for _, section := range sections {
-		role := roleOf(section.Name)
-		if role == otherSection {
-			continue
-		}
-		content, err := b.Slice("the section "+section.Name, section.Offset, section.Size)
-		if err != nil {
-			return err
-		}
-		if role == registrations {
-			table, err := content.Read("the section "+section.Name, 0, content.Size)
-			if err != nil {
-				return err
-			}
-			host.DeviceLinks += fatbin.CountDeviceLinks(table)
-			continue
-		}
-		like := code.Module{Host: host, Relocatable: role == relocatableCode, Spare: role == relocatableCode && linked}
-		if err := s.walkContainers(content, like); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// walkContainers adds a module like the given one for each fat binary in b.
-func (s *scanner) walkContainers(b blob.Blob, like code.Module) error {
+// walkFatBinaries adds a module for each fat binary in b. Each starts as a copy of template.
+func (s *scanner) walkFatBinaries(b blob.Blob, template code.Module) error {
 	return fatbin.Walk(b, func(c fatbin.Container) error {
 		if len(c.Entries) == 0 {
-			if like.Host != nil && !like.Relocatable {
-				like.Host.EmptyModules++
+			if template.Host != nil && !template.Relocatable {
+				template.Host.EmptyModules++
 			}
-			s.LinkTimeIR = s.LinkTimeIR || c.LinkTimeIR && !like.Spare
+			// A spare has been through its link, whose result is in the same file.
+			if c.LinkTimeIR && !template.Spare {
+				s.LinkTimeIR = true
+			}
 			return nil
 		}
-		u := &unit{module: like, entries: c.Entries}
-		u.module.Source = b.Name
+		module := template
+		module.Source = b.Name
 		for _, e := range c.Entries {
-			u.module.Images = append(u.module.Images, code.Image{Image: e.Image, Unlisted: true})
+			module.Images = append(module.Images, code.Image{Image: e.Image, Unlisted: true})
 		}
-		return s.addUnit(u)
+		return s.addPending(&pendingModule{module: module, entries: c.Entries})
 	})
 }
 
-func (s *scanner) addUnit(u *unit) error {
-	if s.images += len(u.module.Images); s.images > code.MaxImages {
-		return fmt.Errorf("%s: the input has more than the limit of %d images", u.module.Source, code.MaxImages)
+func (s *scanner) addPending(p *pendingModule) error {
+	s.imageCount += len(p.module.Images)
+	if s.imageCount > code.MaxImages {
+		return fmt.Errorf("%s: the input has more than the limit of %d images", p.module.Source, code.MaxImages)
 	}
-	s.pending = append(s.pending, u)
+	s.pending = append(s.pending, p)
 	return nil
 }
