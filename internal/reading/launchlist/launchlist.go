@@ -1,4 +1,3 @@
-// Package launchlist reads lists of kernel launches: plain CSV, and what profilers export.
 package launchlist
 
 import (
@@ -15,11 +14,13 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// maxLaunches is the most launches that a list may hold, once a profile's repeats are folded.
-const maxLaunches = 250_000
-
-// maxName and maxNames bound one kernel's name and all of a list's, in bytes.
-const maxName, maxNames = 1 << 20, 128 << 20
+const (
+	// maxLaunches is the most launches that a list may hold, once a profile's repeats are folded.
+	maxLaunches = 250_000
+	// maxName bounds one kernel's name and maxAllNames all of a list's, in bytes.
+	maxName     = 1 << 20
+	maxAllNames = 128 << 20
+)
 
 // An Entry is one launch of a list.
 type Entry struct {
@@ -36,25 +37,29 @@ type Entry struct {
 
 // A Profile is what a profiler recorded beside a launch.
 type Profile struct {
+	// Recorded is true for every launch of a profile.
 	Recorded bool
 	// CC is the GPU that was profiled, or 0 if the export does not say.
 	CC devices.CC
-	// Registers is 0 if the export lacks the kernel's figures. Then it lacks DynamicSmem too.
-	Registers  int
+	// Registers is 0 if the export lacks the kernel's resource usage. Then it lacks the launch's
+	// DynamicSmem too.
+	Registers int
+	// StaticSmem is in bytes. It is a range where the export has rounded it.
 	StaticSmem occupancy.Range
-	// Slack is by how much the export's rounding may have changed DynamicSmem.
+	// Slack is by how many bytes, either way, the export's rounding may have changed DynamicSmem.
 	Slack int64
 	// SmemIsTotal says that DynamicSmem includes the static part.
 	SmemIsTotal bool
 }
 
+// A list collects the entries of one file.
 type list struct {
 	entries []Entry
-	folded  map[Entry]int
-	names   int // The bytes of the entries' names.
-	// withSmem and withoutSmem say which kinds of launch Nsight Compute's export has had.
-	withSmem, withoutSmem bool
-	// finish is called after the last row, by a layout that spreads a launch over several.
+	// indexOf finds a profiled launch in entries. Its keys have neither Line nor Count.
+	indexOf map[Entry]int
+	// nameBytes is the length of all the entries' names.
+	nameBytes int
+	// finish is set by a layout that spreads a launch over several rows, and is called after the last row.
 	finish func() error
 }
 
@@ -65,93 +70,133 @@ const expectedLayouts = `no header row that launchfit knows. It expects the colu
   Name, GrdX and BlkX, from nsys stats --report cuda_gpu_trace --format csv;
 or a PyTorch trace in JSON`
 
-// Read parses a list, whose kind it tells by its content.
+var (
+	errNotText       = errors.New("the file is not text; export a workbook or a profiler's report as CSV")
+	errUnknownLayout = errors.New(expectedLayouts)
+	errNoLaunches    = errors.New("the list has no kernel launches")
+)
+
+const (
+	gzipMagic = "\x1f\x8b"
+	zipMagic  = "PK\x03\x04" // A workbook is a zip file.
+	// headSize is how many bytes of text tell the format.
+	headSize = 256
+)
+
+// Read parses a list, whose format it tells by its content. The list may be compressed with gzip.
 func Read(file string, r io.Reader) ([]Entry, error) {
-	buffered := bufio.NewReader(r)
-	if head, _ := buffered.Peek(2); bytes.Equal(head, []byte{0x1f, 0x8b}) { // A read error comes back at the next read.
-		unzipped, err := gzip.NewReader(buffered)
-		if err != nil {
-			return nil, textfile.FileError(file, err)
-		}
-		buffered = bufio.NewReader(unzipped)
+	r, err := gunzipIfNeeded(r)
+	if err != nil {
+		return nil, textfile.FileError(file, err)
 	}
-	text := bufio.NewReader(textfile.Decode(buffered))
-	head, _ := text.Peek(256)
-	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || !textfile.IsText(head) {
-		return nil, &textfile.Error{File: file, Err: errors.New("the file is not text; export a workbook or a profiler's report as CSV")}
+	text := bufio.NewReader(textfile.Decode(r))
+	head, _ := text.Peek(headSize) // A read error comes back at the next read.
+	if bytes.HasPrefix(head, []byte(zipMagic)) || !textfile.IsText(head) {
+		return nil, &textfile.Error{File: file, Err: errNotText}
 	}
-	l := list{folded: map[Entry]int{}}
-	var err error
-	if start := strings.Join(strings.Fields(string(head)), ""); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[{") {
-		if err = l.readTrace(text); err != nil {
-			err = textfile.FileError(file, err)
-		}
+	l := list{indexOf: map[Entry]int{}}
+	if isJSON(head) {
+		err = l.readTrace(file, text)
 	} else {
 		err = l.readTable(file, text)
 	}
 	if err == nil && len(l.entries) == 0 {
-		err = &textfile.Error{File: file, Err: errors.New("the list has no kernel launches")}
+		err = &textfile.Error{File: file, Err: errNoLaunches}
 	}
 	return l.entries, err
 }
 
+func gunzipIfNeeded(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(len(gzipMagic)) // A read error comes back at the next read.
+	if string(head) != gzipMagic {
+		return buffered, nil
+	}
+	return gzip.NewReader(buffered)
+}
+
+// isJSON reports whether a text starts with an object or an array of objects. A bracket alone may start
+// a line of a log.
+func isJSON(head []byte) bool {
+	start := strings.Join(strings.Fields(string(head)), "")
+	return strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[{")
+}
+
 func (l *list) readTable(file string, r io.Reader) error {
-	found, err := readSheet(file, r, l.readNvprofLine, func(s *sheet) func(*row) {
-		switch {
-		case s.has("kernel", "block_x"):
-			return l.plain(s)
-		case s.has("Kernel Name", "Metric Name", "Metric Value"):
-			return l.nsightDetails()
-		case s.has("Kernel Name", "Block Size"), s.has("Kernel Name", "launch__block_size"):
-			return l.nsightRaw()
-		case s.has("Name", "Grid X", "Block X"):
-			return l.nvprof()
-		case s.has("Name", "GrdX", "BlkX"):
-			return l.nsys(s)
-		}
-		return nil
-	})
-	if err == nil && l.finish != nil {
-		if err = l.finish(); err != nil {
+	// nvprof's plain text has no header that a layout knows, so all of its lines count as the preamble.
+	hasHeader, err := readSheet(file, r, l.readNvprofText, l.layoutFor)
+	if err != nil {
+		return err
+	}
+	if l.finish != nil {
+		if err := l.finish(); err != nil {
 			return textfile.FileError(file, err)
 		}
 	}
-	if err == nil && !found && len(l.entries) == 0 {
-		return &textfile.Error{File: file, Err: errors.New(expectedLayouts)}
+	if !hasHeader && len(l.entries) == 0 {
+		return &textfile.Error{File: file, Err: errUnknownLayout}
 	}
-	return err
+	return nil
 }
 
+// layoutFor returns the layout that a sheet's header belongs to, or nil if it is no known header.
+func (l *list) layoutFor(s *sheet) layout {
+	switch {
+	case s.has("kernel", "block_x"):
+		return l.plainLayout(s)
+	case s.has("Kernel Name", "Metric Name", "Metric Value"):
+		return l.ncuDetailsLayout()
+	case s.has("Kernel Name", "Block Size"), s.has("Kernel Name", metricBlockSize):
+		return l.ncuRawLayout()
+	case s.has("Name", "Grid X", "Block X"):
+		return l.nvprofLayout()
+	case s.has("Name", "GrdX", "BlkX"):
+		return l.nsysLayout(s)
+	}
+	return nil
+}
+
+// add appends a launch as it stands.
 func (l *list) add(e Entry) error {
 	if len(l.entries) == maxLaunches {
 		return fmt.Errorf("the list has more than the limit of %d launches", maxLaunches)
 	}
-	if l.names += len(e.Kernel); len(e.Kernel) > maxName || l.names > maxNames {
-		return fmt.Errorf("the kernels' names are over the limit of %d MiB each, or %d MiB in all", maxName>>20, maxNames>>20)
+	l.nameBytes += len(e.Kernel)
+	if len(e.Kernel) > maxName || l.nameBytes > maxAllNames {
+		return fmt.Errorf("the kernels' names are over the limit of %d MiB each, or %d MiB in all",
+			maxName>>20, maxAllNames>>20)
 	}
-	e.Kernel, e.Count = strings.Clone(e.Kernel), 1
+	e.Kernel = strings.Clone(e.Kernel) // The copy lets the rest of the line be freed.
+	e.Count = 1
 	l.entries = append(l.entries, e)
 	return nil
 }
 
-// record adds a profiled launch, or counts it if it repeats an earlier one.
-func (l *list) record(e Entry) error {
+// A launch beyond either of these needs the program to opt in with cudaFuncSetAttribute.
+const (
+	defaultSmemLimit    = 48 << 10 // Bytes a block.
+	portableClusterSize = 8        // Blocks.
+)
+
+// addProfiled appends a profiled launch, or counts it if it repeats an earlier one.
+func (l *list) addProfiled(e Entry) error {
 	// The launch ran, so the program had made the opt-ins that it needed.
-	const defaultSmem, portableCluster = 48 << 10, 8
-	e.Launch.SmemOptIn = e.Launch.DynamicSmem+e.Profile.Slack+int64(e.Profile.StaticSmem.Max) > defaultSmem
-	e.Launch.ClusterOptIn = e.Launch.Cluster.Size() > portableCluster
+	mostSmem := e.Launch.DynamicSmem + e.Profile.Slack + int64(e.Profile.StaticSmem.Max)
+	e.Launch.SmemOptIn = mostSmem > defaultSmemLimit
+	e.Launch.ClusterOptIn = e.Launch.Cluster.Size() > portableClusterSize
 	e.Profile.Recorded = true
 
 	key := e
 	key.Line = 0
-	if at, seen := l.folded[key]; seen {
-		l.entries[at].Count++
+	if index, seen := l.indexOf[key]; seen {
+		l.entries[index].Count++
 		return nil
 	}
 	if err := l.add(e); err != nil {
 		return err
 	}
-	key.Kernel = l.entries[len(l.entries)-1].Kernel
-	l.folded[key] = len(l.entries) - 1
+	index := len(l.entries) - 1
+	key.Kernel = l.entries[index].Kernel // The key must not keep the line in memory either.
+	l.indexOf[key] = index
 	return nil
 }

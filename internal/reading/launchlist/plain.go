@@ -7,27 +7,36 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// optionalColumns gives, for each column that has a default, the keys of other headers that people
-// write for it. To ignore such a column would be to judge another launch than the list's.
-var optionalColumns = []struct {
-	name      string
+// An optionalColumn is a column of a plain list that has a default.
+type optionalColumn struct {
+	name string
+	// lookalike matches the columnKey of other headers that people write for the column. To ignore such
+	// a header would be to judge another launch than the list's.
 	lookalike *regexp.Regexp
-}{
-	{"block_y", regexp.MustCompile(`^(b|blk|block|threads?)(dim|size)?y$`)},
-	{"block_z", regexp.MustCompile(`^(b|blk|block|threads?)(dim|size)?z$`)},
-	{"grid_x", regexp.MustCompile(`^(gx|(grd|grid|blocks)(dim|size)?x?)$`)},
-	{"grid_y", regexp.MustCompile(`^(g|grd|grid|blocks)(dim|size)?y$`)},
-	{"grid_z", regexp.MustCompile(`^(g|grd|grid|blocks)(dim|size)?z$`)},
-	{"dynamic_smem", regexp.MustCompile(`^(d|dyn|dynamic|extern)?(smem|shmem|shm|shared)(mem|memory)?(dyn|dynamic)?(size)?(perblock)?(in)?(k?i?b|k?bytes)?$`)},
-	{"smem_opt_in", regexp.MustCompile(`^(shared(mem|memory)?)?optin$`)},
-	{"cooperative", regexp.MustCompile(`^(is)?coop(erative)?(launch)?$`)},
-	{"cluster_x", regexp.MustCompile(`^cluster(dim|size)?x?$`)},
-	{"cluster_y", regexp.MustCompile(`^cluster(dim|size)y$`)},
-	{"cluster_z", regexp.MustCompile(`^cluster(dim|size)z$`)},
-	{"cluster_opt_in", regexp.MustCompile(`^nonportablecluster`)},
+}
+
+func optional(name, lookalike string) optionalColumn {
+	return optionalColumn{name: name, lookalike: regexp.MustCompile(lookalike)}
+}
+
+var optionalColumns = []optionalColumn{
+	optional("block_y", `^(b|blk|block|threads?)(dim|size)?y$`),
+	optional("block_z", `^(b|blk|block|threads?)(dim|size)?z$`),
+	optional("grid_x", `^(gx|(grd|grid|blocks)(dim|size)?x?)$`),
+	optional("grid_y", `^(g|grd|grid|blocks)(dim|size)?y$`),
+	optional("grid_z", `^(g|grd|grid|blocks)(dim|size)?z$`),
+	optional("dynamic_smem", `^(d|dyn|dynamic|extern)?(smem|shmem|shm|shared)(mem|memory)?(dyn|dynamic)?`+
+		`(size)?(perblock)?(in)?(k?i?b|k?bytes)?$`),
+	optional("smem_opt_in", `^(shared(mem|memory)?)?optin$`),
+	optional("cooperative", `^(is)?coop(erative)?(launch)?$`),
+	optional("cluster_x", `^cluster(dim|size)?x?$`),
+	optional("cluster_y", `^cluster(dim|size)y$`),
+	optional("cluster_z", `^cluster(dim|size)z$`),
+	optional("cluster_opt_in", `^nonportablecluster`),
 }
 
 // misnamed returns a header that seems to mean a column that the sheet lacks, and that column.
+// Both are empty if there is none.
 func misnamed(s *sheet) (header, column string) {
 	known := []string{"kernel", "blockx"}
 	for _, c := range optionalColumns {
@@ -39,7 +48,10 @@ func misnamed(s *sheet) (header, column string) {
 			continue
 		}
 		for _, c := range optionalColumns {
-			if !s.has(c.name) && (c.lookalike.MatchString(key) || isTypo(key, columnKey(c.name))) {
+			if s.has(c.name) {
+				continue
+			}
+			if c.lookalike.MatchString(key) || isTypo(key, columnKey(c.name)) {
 				return header, c.name
 			}
 		}
@@ -47,35 +59,53 @@ func misnamed(s *sheet) (header, column string) {
 	return "", ""
 }
 
-// isTypo reports whether typed is want with a letter or two, side by side, wrong before its last.
-// The last letter tells one axis from another, and block_y from blocks.
+// isTypo reports whether typed is want with one letter, or two side by side, wrong, added or missing.
 func isTypo(typed, want string) bool {
-	if typed == "" || typed[len(typed)-1] != want[len(want)-1] && len(want) < 10 {
+	const (
+		maxWrongLetters = 2
+		longName        = 10
+	)
+	if typed == "" {
 		return false
 	}
+	// In a short name the last letter must be right, since it tells one axis from another, and block_y
+	// from blocks.
+	if len(want) < longName && lastByte(typed) != lastByte(want) {
+		return false
+	}
+	// What differs is left once the common start and the common end are removed.
 	for typed != "" && want != "" && typed[0] == want[0] {
 		typed, want = typed[1:], want[1:]
 	}
-	for typed != "" && want != "" && typed[len(typed)-1] == want[len(want)-1] {
+	for typed != "" && want != "" && lastByte(typed) == lastByte(want) {
 		typed, want = typed[:len(typed)-1], want[:len(want)-1]
 	}
-	return len(typed) <= 2 && len(want) <= 2
+	return len(typed) <= maxWrongLetters && len(want) <= maxWrongLetters
 }
 
-// plain reads a list that a person or their script wrote.
-func (l *list) plain(s *sheet) func(*row) {
-	header, meant := misnamed(s)
+func lastByte(s string) byte { return s[len(s)-1] }
+
+// plainLayout reads a list that a person or their script wrote.
+func (l *list) plainLayout(s *sheet) layout {
+	misnamedHeader, meant := misnamed(s)
 	return func(r *row) {
 		if meant != "" {
-			r.failf(header, "this column would be ignored; call it %[1]s, or if it means something else, add a column %[1]s", meant)
+			r.failf(misnamedHeader,
+				"this column would be ignored; call it %[1]s, or if it means something else, add a column %[1]s", meant)
 		}
-		r.need("kernel", "block_x")
+		r.require("kernel", "block_x")
 		launch := occupancy.Launch{
-			Block: r.dim("block_"), Grid: r.dim("grid_"), DynamicSmem: r.whole("dynamic_smem", 0),
-			SmemOptIn: r.flag("smem_opt_in"), Cooperative: r.flag("cooperative"), ClusterOptIn: r.flag("cluster_opt_in"),
+			Block:        r.dim3("block_"),
+			Grid:         r.dim3("grid_"),
+			DynamicSmem:  r.integer("dynamic_smem", 0),
+			SmemOptIn:    r.flag("smem_opt_in"),
+			Cooperative:  r.flag("cooperative"),
+			ClusterOptIn: r.flag("cluster_opt_in"),
 		}
-		if r.whole("cluster_x", 0) > 0 || r.whole("cluster_y", 0) > 1 || r.whole("cluster_z", 0) > 1 {
-			launch.Cluster = r.dim("cluster_")
+		// A 1 for y or z alone is only the default written out, and asks for no cluster.
+		hasCluster := r.integer("cluster_x", 0) > 0 || r.integer("cluster_y", 0) > 1 || r.integer("cluster_z", 0) > 1
+		if hasCluster {
+			launch.Cluster = r.dim3("cluster_")
 		}
 		r.keep(l.add(Entry{Kernel: r.text("kernel"), Launch: launch, Line: r.line}))
 	}
