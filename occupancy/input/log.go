@@ -29,7 +29,7 @@ func readLog(name string, r io.Reader, opts Options) (*Program, error) {
 		listErr = &textfile.Error{File: name, Err: err}
 	}
 	p := &Program{modules: log.Modules, warnings: log.Warnings}
-	hasUsage := log.NoFigures == nil
+	hasUsage := log.NoResourceUsage == nil
 	switch {
 	case hasUsage && listErr != nil:
 		// The resource usage is good without the lists.
@@ -37,11 +37,11 @@ func readLog(name string, r io.Reader, opts Options) (*Program, error) {
 		builds = nil
 	case hasUsage:
 	case !opts.AllowLists:
-		return nil, errNothing{error: log.NoFigures}
+		return nil, errNothing{error: log.NoResourceUsage}
 	case listErr != nil:
 		return nil, &ListError{Err: listErr}
 	case len(builds) == 0 && len(log.Modules) == 0:
-		return nil, errNothing{error: log.NoFigures}
+		return nil, errNothing{error: log.NoResourceUsage}
 	}
 	p.addBuilds(name, publicBuilds(builds))
 	return p, nil

@@ -1,5 +1,3 @@
-// Package buildlog reads the resource usage that ptxas, nvlink and cuobjdump print, from among
-// whatever else a build wrote.
 package buildlog
 
 import (
@@ -7,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
@@ -16,54 +13,58 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// maxJobs bounds the distinct prefixes of MSBuild or docker.
-const maxJobs = 100_000
+const (
+	// maxJobs bounds the distinct prefixes of MSBuild or docker.
+	maxJobs = 100_000
+	// maxBuildErrors is how many of a failed build's errors are passed on as warnings.
+	maxBuildErrors = 10
+)
 
 var (
-	toolkitBanner = regexp.MustCompile(`(?:Cuda compilation tools, release|CUDA compiler identification is NVIDIA) (\d\d?\.\d)`)
-	separateFlag  = regexp.MustCompile(`\s(-dc|--device-c|(-rdc|--relocatable-device-code)[= ]true)(\s|$)`)
+	// toolkitBanner is printed by nvcc --version, and by CMake when it configures a project.
+	toolkitBanner = regexp.MustCompile(
+		`(?:Cuda compilation tools, release|CUDA compiler identification is NVIDIA) (\d\d?\.\d)`)
+	separateCompilationFlag = regexp.MustCompile(`\s(-dc|--device-c|(-rdc|--relocatable-device-code)[= ]true)(\s|$)`)
 )
 
 // A Log is what a text says about compiled code.
 type Log struct {
 	Modules  []code.Module
 	Warnings []string
-	// NoFigures says why the text gives no kernel's figures and what to do. It is nil if it gives any.
-	NoFigures error
+	// NoResourceUsage says why the text gives no kernel's resource usage, and what to do about it. It is
+	// nil if the text gives any.
+	NoResourceUsage error
 }
 
 type reader struct {
-	file     string
-	compiler compilerOutput
-	dump     dumpOutput
-	wraps    wrapDetector
-	toolkit  devices.Version
-	warnings []string
+	file      string
+	tally     *code.Tally
+	compiler  compilerOutput
+	cuobjdump cuobjdumpOutput
+	wraps     wrapDetector
+	// toolkit is the last one that the log has named, or zero.
+	toolkit     devices.Version
+	buildErrors []buildError
 }
 
 // Read parses a log. Lines that are not the tools' resource usage go to other, which may be nil,
 // with the toolkit that the log has named so far.
 func Read(file string, r io.Reader, other func(number int, line string, toolkit devices.Version)) (*Log, error) {
-	var tally code.Tally
-	log := reader{file: file, compiler: newCompilerOutput(&tally), dump: dumpOutput{tally: &tally}}
+	tally := new(code.Tally)
+	log := reader{
+		file:      file,
+		tally:     tally,
+		compiler:  newCompilerOutput(tally),
+		cuobjdump: cuobjdumpOutput{tally: tally},
+	}
 	err := textfile.Lines(file, r, func(number int, line string) error {
-		if err := tally.Err(); err != nil {
+		if err := log.checkLimits(); err != nil {
 			return fmt.Errorf("%w; pass the binary instead", err)
 		}
-		if len(log.dump.sections) > code.MaxImages || len(log.compiler.streams) > maxJobs {
-			return fmt.Errorf("the log has more than the limit of %d images or %d jobs; pass the binary instead", code.MaxImages, maxJobs)
-		}
-		if read, err := log.compiler.readLine(line); read || err != nil {
-			log.wraps.start(line)
+		if recognised, err := log.readToolLine(line); recognised || err != nil {
 			return err
 		}
-		if log.wraps.continues(line) {
-			return errWrapped
-		}
-		if read, err := log.dump.readLine(line); read || err != nil {
-			return err
-		}
-		log.readRemark(number, line)
+		log.readOtherLine(number, line)
 		if other != nil {
 			other(number, line, log.toolkit)
 		}
@@ -75,90 +76,111 @@ func Read(file string, r io.Reader, other func(number int, line string, toolkit 
 	return log.finish(), nil
 }
 
-// readRemark notes what lines without figures say about the figures.
-func (r *reader) readRemark(number int, line string) {
-	const mostErrors = 10
+func (r *reader) checkLimits() error {
+	if err := r.tally.Err(); err != nil {
+		return err
+	}
+	if len(r.cuobjdump.images) > code.MaxImages || len(r.compiler.streams) > maxJobs {
+		return fmt.Errorf("the log has more than the limit of %d images or %d jobs", code.MaxImages, maxJobs)
+	}
+	return nil
+}
+
+// readToolLine reports whether the line is part of a report of ptxas, a linker or cuobjdump.
+func (r *reader) readToolLine(line string) (bool, error) {
+	if recognised, err := r.compiler.readLine(line); recognised || err != nil {
+		r.wraps.start(line)
+		return recognised, err
+	}
+	if r.wraps.continues(line) {
+		return false, errWrapped
+	}
+	return r.cuobjdump.readLine(line)
+}
+
+// readOtherLine notes what a line outside the tools' reports says about how to read them.
+func (r *reader) readOtherLine(number int, line string) {
 	switch {
-	case strings.Contains(line, "final resource allocation is not done"):
-		r.compiler.noteSeparate()
-	case strings.Contains(line, "nvcc") && separateFlag.MatchString(line):
-		r.compiler.noteSeparate()
+	case showsSeparateCompilation(line):
+		r.compiler.noteSeparateCompilation()
 	case strings.Contains(line, "Stack size for entry function"):
-		r.compiler.markStackUnknown(line)
+		r.compiler.readStackWarning(line)
 	case strings.Contains(line, "Cuda compilation") || strings.Contains(line, "CUDA compiler"):
 		if m := toolkitBanner.FindStringSubmatch(line); m != nil {
 			r.toolkit, _ = devices.ParseVersion(m[1]) // Without a version the toolkit stays unknown.
 		}
-	case len(r.warnings) < mostErrors:
-		if message := buildError(line); message != "" {
-			r.warnings = append(r.warnings, fmt.Sprintf("%s:%d: the build failed: %s", r.file, number, message))
+	case len(r.buildErrors) < maxBuildErrors:
+		if message := explainBuildError(line); message != "" {
+			r.buildErrors = append(r.buildErrors, buildError{line: number, message: message})
 		}
 	}
 }
 
+// showsSeparateCompilation recognises nvcc's warning that it prints no resource usage under -dc, and a
+// command line with such a flag.
+func showsSeparateCompilation(line string) bool {
+	if strings.Contains(line, "final resource allocation is not done") {
+		return true
+	}
+	return strings.Contains(line, "nvcc") && separateCompilationFlag.MatchString(line)
+}
+
 func (r *reader) finish() *Log {
-	log := &Log{Modules: append(r.compiler.modules(), r.dump.modules()...), Warnings: r.warnings}
-	figures := false
+	log := &Log{Modules: append(r.compiler.modules(), r.cuobjdump.modules()...)}
+	for _, e := range r.buildErrors {
+		log.Warnings = append(log.Warnings, fmt.Sprintf("%s:%d: the build failed: %s", r.file, e.line, e.message))
+	}
+	hasUsage := false
 	for i := range log.Modules {
 		m := &log.Modules[i]
-		m.Source = r.file + m.Source
+		m.Source = r.file + m.Source // So far it is "(MEMBER)" or empty.
 		for j := range m.Images {
 			image := &m.Images[j]
 			if !image.Toolkit.Known() {
 				image.Toolkit = r.toolkit
 			}
 			for _, k := range image.Kernels {
-				k.Source, k.Toolkit = m.Source, image.Toolkit
-				figures = figures || k.Registers != code.AnyRegisters
+				k.Source = m.Source
+				k.Toolkit = image.Toolkit
+				if k.Registers != code.AnyRegisters {
+					hasUsage = true
+				}
 			}
 		}
 	}
-	if !figures {
-		log.NoFigures = &textfile.Error{File: r.file, Err: errors.New(r.whyNoFigures())}
+	if !hasUsage {
+		log.NoResourceUsage = &textfile.Error{File: r.file, Err: errors.New(r.whyNoUsage())}
 	}
 	return log
 }
 
-func (r *reader) whyNoFigures() string {
+func (r *reader) whyNoUsage() string {
 	switch {
-	case len(r.warnings) > 0:
-		_, message, _ := strings.Cut(r.warnings[0], ": the build failed: ")
-		return "no resource usage, and the build failed: " + message
-	case r.compiler.separateAt >= 0:
+	case len(r.buildErrors) > 0:
+		return "no resource usage, and the build failed: " + r.buildErrors[0].message
+	case r.compiler.lastSeparateSign >= 0:
 		return "no resource usage: with separate compilation (-dc, -rdc=true) it is known only at the device link; " +
 			"add --resource-usage to the link step (nvcc -dlink), or pass the linked executable or library instead"
-	case len(r.dump.sections) > 0:
-		return "this cuobjdump output gives no kernel's resource usage; run cuobjdump -res-usage, or pass the binary itself"
-	case len(r.compiler.records) > 0:
-		return `the log names kernels, but their "Used N registers" lines are missing; pass the whole log, or the binary`
+	case len(r.cuobjdump.images) > 0:
+		return "this cuobjdump output gives no kernel's resource usage; " +
+			"run cuobjdump -res-usage, or pass the binary itself"
+	case len(r.compiler.reports) > 0:
+		return `the log names kernels, but their "Used N registers" lines are missing; ` +
+			"pass the whole log, or the binary"
 	}
 	return "no resource usage; add --resource-usage (or -Xptxas -v) to nvcc's flags, rebuild from clean and keep " +
 		"standard error too (2>&1), or pass the object, library or executable instead"
 }
 
-// newKernel returns a kernel of which text has shown nothing yet.
+// newKernel returns a kernel of which the text has shown nothing yet.
 func newKernel(symbol string, target devices.Target) *occupancy.Kernel {
 	k := &occupancy.Kernel{
-		Symbol: strings.Clone(symbol), Target: target,
-		Stack: occupancy.NotShown, SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown,
+		Symbol:      strings.Clone(symbol), // The copy lets the rest of the line be freed.
+		Target:      target,
+		Stack:       occupancy.NotShown,
+		SpillStores: occupancy.NotShown,
+		SpillLoads:  occupancy.NotShown,
 	}
 	code.HideBounds(k)
 	return k
-}
-
-// unshownBarriers stands for a count that a tool omits. Up to one, barriers limit no GPU.
-var unshownBarriers = occupancy.Range{Max: 1}
-
-// figure reads "48", or the sum "28+16" of old compilers.
-func figure(text string) (int, error) {
-	const most = 1 << 28
-	sum := 0
-	for term := range strings.SplitSeq(text, "+") {
-		n, err := strconv.Atoi(term)
-		if err != nil || n < 0 || n > most-sum {
-			return 0, fmt.Errorf("%.30q is not a figure that a compiler prints", text)
-		}
-		sum += n
-	}
-	return sum, nil
 }

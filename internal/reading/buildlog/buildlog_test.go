@@ -52,8 +52,8 @@ func linkReport(symbol, usage, suffix string) string {
 	return fmt.Sprintf("nvlink info    : Function properties for '%s':%s\nnvlink info    : used %s%[2]s\n", symbol, suffix, usage)
 }
 
-func dump(arch, figures string) string {
-	return "Fatbin elf code:\n====\narch = " + arch + "\ncode version = [1,7]\n\nResource usage:\n Common:\n  GLOBAL:0\n Function k:\n  " + figures + " TEXTURE:0\n"
+func dump(arch, usage string) string {
+	return "Fatbin elf code:\n====\narch = " + arch + "\ncode version = [1,7]\n\nResource usage:\n Common:\n  GLOBAL:0\n Function k:\n  " + usage + " TEXTURE:0\n"
 }
 
 const helper = "ptxas info    : Function properties for k_worker\n    96 bytes stack frame, 92 bytes spill stores, 92 bytes spill loads\n"
@@ -67,25 +67,25 @@ func TestForms(t *testing.T) {
 		"device functions": {helper + plain + helper, "k sm_53 40 16 8 4"},
 		"demangled":        {report("void fold<float, 4>(float*, int)", "sm_80", "46 registers"), "void fold<float, 4>(float*, int) sm_80 46 0 8 4"},
 		"curly quotes":     {strings.NewReplacer(" '", " ‘", "'", "’").Replace(plain), "k sm_53 40 16 8 4"},
-		"figures alone":    {"ptxas : info : Used 45 registers, 384 bytes cmem[0]\n", " unknown 45 0 ? ?"},
+		"usage line alone": {"ptxas : info : Used 45 registers, 384 bytes cmem[0]\n", " unknown 45 0 ? ?"},
 		"starts and ends in mid-block": {plain[strings.Index(plain, "\n")+1:] + "ptxas info : Compiling entry function 'j' for 'sm_70'\n",
 			"k unknown 40 16 8 4; j sm_70 0 to 255 0 to 49152 ? ? garbled"},
-		"cut in a line":   {report("k", "sm_53", "40 registers, 81"), "k sm_53 40 0 to 49152 8 4 garbled"},
-		"twins":           {plain + report("k", "sm_53", "72 registers"), "k sm_53 40 16 8 4; k sm_53 72 0 8 4"},
-		"linker alone":    {linkReport("k", "28 registers, 8 stack, 40 bytes smem", ""), "k unknown 28 40 8 ?"},
-		"driver's link":   {strings.ReplaceAll(linkReport("k$1", "28 registers, 0 stack, 0 bytes smem", ""), "nvlink ", ""), "k$1 unknown 28 0 0 ?"},
-		"linked wins":     {plain + linkReport("k", "177 registers, 16 stack, 64 bytes smem", ""), "k sm_53 177 64 16 4"},
-		"reserved smem":   {linkReport("k", "30 registers, 0 stack, 1028 bytes smem", " (target: sm_90)"), "k sm_90 30 4 0 ?"},
-		"not in link":     {plain + linkReport("j", "9 registers, 0 stack, 0 bytes smem", ""), "k sm_53 40 16 8 4; j unknown 9 0 0 ?"},
-		"a callee's unit": {plain + "ptxas info : 0 bytes gmem\n" + helper, "k sm_53 40 to 255 16 to 49152 8 4 unlinked"},
-		"after the link":  {linkReport("j", "9 registers, 0 stack, 0 bytes smem", "") + "nvcc -dc k.cu\n" + plain, "j unknown 9 0 0 ?; k sm_53 40 to 255 16 to 49152 8 4 unlinked"},
-		"a linked twin":   {plain + linkReport("k", "50 registers, 0 stack, 0 bytes smem", ""), "k sm_53 40 16 8 4; k sm_53 50 0 0 4"},
-		"never linked":    {"nvcc -dc k.cu\n" + plain, "k sm_53 40 to 255 16 to 49152 8 4 unlinked"},
-		"unknown stack":   {"ptxas warning : Stack size for entry function 'k' cannot be statically determined\n" + plain, "k sm_53 40 16 ? 4"},
-		"cuobjdump":       {dump("sm_70", "REG:33 STACK:112 SHARED:2048 CONSTANT[0]:424"), "k sm_70 33 2048 112 ?"},
-		"dump, reserved":  {dump("sm_90", "REG:33 STACK:UNKNOWN SHARED:9248 CONSTANT[0]:424"), "k sm_90 33 8224 ? ?"},
-		"dump, function":  {dump("sm_70", "REG:33 STACK:0 SHARED:0"), ""},
-		"bare cubin":      {"Resource usage:\n Function a::k<1>(int):\n  REG:38 STACK:8 SHARED:4 CONSTANT[0]:532\n", "a::k<1>(int) unknown 38 4 8 ?"},
+		"cut in a line":     {report("k", "sm_53", "40 registers, 81"), "k sm_53 40 0 to 49152 8 4 garbled"},
+		"same symbol twice": {plain + report("k", "sm_53", "72 registers"), "k sm_53 40 16 8 4; k sm_53 72 0 8 4"},
+		"linker alone":      {linkReport("k", "28 registers, 8 stack, 40 bytes smem", ""), "k unknown 28 40 8 ?"},
+		"driver's link":     {strings.ReplaceAll(linkReport("k$1", "28 registers, 0 stack, 0 bytes smem", ""), "nvlink ", ""), "k$1 unknown 28 0 0 ?"},
+		"linked wins":       {plain + linkReport("k", "177 registers, 16 stack, 64 bytes smem", ""), "k sm_53 177 64 16 4"},
+		"reserved smem":     {linkReport("k", "30 registers, 0 stack, 1028 bytes smem", " (target: sm_90)"), "k sm_90 30 4 0 ?"},
+		"not in link":       {plain + linkReport("j", "9 registers, 0 stack, 0 bytes smem", ""), "k sm_53 40 16 8 4; j unknown 9 0 0 ?"},
+		"a callee's unit":   {plain + "ptxas info : 0 bytes gmem\n" + helper, "k sm_53 40 to 255 16 to 49152 8 4 unlinked"},
+		"after the link":    {linkReport("j", "9 registers, 0 stack, 0 bytes smem", "") + "nvcc -dc k.cu\n" + plain, "j unknown 9 0 0 ?; k sm_53 40 to 255 16 to 49152 8 4 unlinked"},
+		"link of another k": {plain + linkReport("k", "50 registers, 0 stack, 0 bytes smem", ""), "k sm_53 40 16 8 4; k sm_53 50 0 0 4"},
+		"never linked":      {"nvcc -dc k.cu\n" + plain, "k sm_53 40 to 255 16 to 49152 8 4 unlinked"},
+		"unknown stack":     {"ptxas warning : Stack size for entry function 'k' cannot be statically determined\n" + plain, "k sm_53 40 16 ? 4"},
+		"cuobjdump":         {dump("sm_70", "REG:33 STACK:112 SHARED:2048 CONSTANT[0]:424"), "k sm_70 33 2048 112 ?"},
+		"dump, reserved":    {dump("sm_90", "REG:33 STACK:UNKNOWN SHARED:9248 CONSTANT[0]:424"), "k sm_90 33 8224 ? ?"},
+		"dump, function":    {dump("sm_70", "REG:33 STACK:0 SHARED:0"), ""},
+		"bare cubin":        {"Resource usage:\n Function a::k<1>(int):\n  REG:38 STACK:8 SHARED:4 CONSTANT[0]:532\n", "a::k<1>(int) unknown 38 4 8 ?"},
 		"link for which target?": {plain + report("k", "sm_72", "8 registers") + linkReport("k", "177 registers, 0 stack, 0 bytes smem", ""),
 			"k sm_53 40 to 255 16 to 49152 8 4 unlinked; k sm_72 8 to 255 0 to 49152 8 4 unlinked"},
 	} {
@@ -116,15 +116,15 @@ func TestDecorationChangesNothing(t *testing.T) {
 	}
 }
 
-func TestMixedLinesNeverGiveAWrongFigure(t *testing.T) {
+func TestMixedLinesNeverGiveWrongUsage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		type figures struct{ registers, smem, stack int }
-		truth := map[string]figures{}
+		type resources struct{ registers, smem, stack int }
+		truth := map[string]resources{}
 		var compilers [][]string
 		for _, arch := range []string{"sm_53", "sm_62", "sm_72"}[:rapid.IntRange(2, 3).Draw(t, "compilers")] {
 			var text string
 			for _, name := range []string{"a", "b", "c"} {
-				f := figures{8 + len(truth), 64 * len(truth), 8 * len(truth)}
+				f := resources{8 + len(truth), 64 * len(truth), 8 * len(truth)}
 				truth[name+arch] = f
 				text += strings.Replace(report(name, arch, fmt.Sprintf("%d registers, %d bytes smem", f.registers, f.smem)), " 8 bytes stack", fmt.Sprintf(" %d bytes stack", f.stack), 1)
 				if rapid.Bool().Draw(t, "helper") {
@@ -155,7 +155,7 @@ func TestMixedLinesNeverGiveAWrongFigure(t *testing.T) {
 	})
 }
 
-func TestALogWithoutFiguresSaysWhatToDo(t *testing.T) {
+func TestALogWithoutUsageSaysWhatToDo(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "add --resource-usage",
 		"nvcc warning : Resource usage is not shown as the final resource allocation is not done.\n":                  "link step",
@@ -163,13 +163,13 @@ func TestALogWithoutFiguresSaysWhatToDo(t *testing.T) {
 		"ptxas error   : Entry function '_Z1kPf' uses too much shared data (0xc400 bytes, 0xc000 max)\n":              "k has 50,176 bytes",
 		"nvlink error   : entry function 'k' with max regcount of 80 calls function '_Z4stepf' with regcount of 96\n": "-maxrregcount=80",
 	} {
-		if err := testenv.Must(Read("build.log", strings.NewReader(text), nil)).NoFigures; err == nil || !strings.Contains(err.Error(), want) {
+		if err := testenv.Must(Read("build.log", strings.NewReader(text), nil)).NoResourceUsage; err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v; want %q", text, err, want)
 		}
 	}
 }
 
-func TestAnAbsurdFigureNamesItsLine(t *testing.T) {
+func TestAnAbsurdNumberNamesItsLine(t *testing.T) {
 	_, err := Read("build.log", strings.NewReader(report("k", "sm_53", "99999999999999999999 registers")), nil)
 	if err == nil || !strings.HasPrefix(err.Error(), "build.log:4: ") {
 		t.Error(err)

@@ -6,241 +6,246 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/reading/code"
-	"github.com/launchfit/launchfit/occupancy"
 )
+
+// A tool is a program that prints reports.
+type tool int
+
+const (
+	ptxas  tool = iota
+	linker      // nvlink, or the driver's own linker.
+)
+
+// entryPhrase marks an entry line.
+const entryPhrase = "Compiling entry function "
 
 // compilerOutput collects what ptxas and the device linkers print.
 type compilerOutput struct {
 	tally   *code.Tally
-	records []*record
+	reports []*kernelReport // In the order of the log.
 	streams map[streamKey]*stream
-	// separateAt is the number of records before the last sign of separate compilation, or -1.
-	separateAt int
-	// unit describes the translation unit that ptxas is reporting on.
-	unit         struct{ kernels, functions bool }
+
+	// lastSeparateSign is how many reports came before the last sign of separate compilation, or -1
+	// if there has been no such sign.
+	lastSeparateSign int
+	// unit is what ptxas has reported of the current translation unit.
+	unit translationUnit
+	// unknownStack holds the symbols of the kernels whose stack a tool has warned that it cannot size.
 	unknownStack map[string]bool
-	targets      map[string]devices.Target
+	// targets caches parseTarget.
+	targets map[string]devices.Target
+}
+
+type translationUnit struct {
+	hasFunctions bool // Of any kind.
+	hasKernels   bool
 }
 
 func newCompilerOutput(tally *code.Tally) compilerOutput {
-	return compilerOutput{tally: tally, separateAt: -1, streams: map[streamKey]*stream{}, unknownStack: map[string]bool{}, targets: map[string]devices.Target{}}
+	return compilerOutput{
+		tally:            tally,
+		streams:          map[streamKey]*stream{},
+		lastSeparateSign: -1,
+		unknownStack:     map[string]bool{},
+		targets:          map[string]devices.Target{},
+	}
 }
-
-// A record is one report of a kernel.
-type record struct {
-	*occupancy.Kernel
-	linked bool
-}
-
-// A streamKey tells apart output that cannot be confused, however its lines are mixed.
-type streamKey struct {
-	job    string // The prefix that MSBuild or docker gives each job's lines.
-	linker bool
-	target devices.Target // nvlink repeats it on every line.
-}
-
-const quotes = "'‘’`\"“”"
-
-var (
-	jobPrefix  = regexp.MustCompile(`^\W{0,8}?(\d+>|#\d+ )`)
-	linkTarget = regexp.MustCompile(`\(target:\s*(\w+)\)`)
-	// A log that has been through a spreadsheet has these for its commas.
-	otherSeparators = strings.NewReplacer(";", ",", "\t", ",")
-)
 
 // readLine reports whether the line was the compiler's. Build tools put all kinds of text before
 // and after the compiler's own, so a line is recognised by a phrase inside it.
 func (c *compilerOutput) readLine(line string) (bool, error) {
-	if prefix, rest, ok := strings.Cut(line, "Compiling entry function "); ok {
+	if prefix, rest, ok := strings.Cut(line, entryPhrase); ok {
 		return true, c.readEntry(prefix, rest)
 	}
 	if prefix, rest, ok := strings.Cut(line, "Function properties for "); ok {
 		c.readProperties(prefix, strings.TrimSpace(rest))
 		return true, nil
 	}
-	if strings.Contains(line, " bytes gmem") {
+	if strings.Contains(line, " bytes gmem") { // ptxas starts each translation unit with this.
 		c.endUnit()
 		return true, nil
 	}
 	if strings.Contains(line, " bytes stack frame,") {
-		return true, c.readStack(line)
+		return true, c.readFrame(line)
 	}
-	if at := strings.Index(line, " register"); at >= 0 {
-		// "Used 48 registers" is ptxas's, and "used 48 registers" a linker's.
-		before := strings.TrimRight(line[:at], "0123456789")
-		if prefix, ok := strings.CutSuffix(before, "sed "); ok && len(before) < at && fromTool(prefix) {
-			return true, c.readUsage(prefix, line[len(before):])
-		}
+	if from, prefix, fields, ok := cutUsageLine(line); ok {
+		return true, c.readUsage(from, prefix, fields)
 	}
 	return false, nil
 }
 
-func (c *compilerOutput) noteSeparate() { c.separateAt = len(c.records) }
-
-// endUnit notes a unit with device functions and no kernel, which only separate compilation keeps.
-func (c *compilerOutput) endUnit() {
-	if c.unit.functions && !c.unit.kernels {
-		c.noteSeparate()
+// cutUsageLine splits a usage line into what precedes the word "Used" and the fields that follow it.
+// ptxas writes "Used 48 registers", and a linker "used 48 registers".
+func cutUsageLine(line string) (from tool, prefix, fields string, ok bool) {
+	throughNumber, _, found := strings.Cut(line, " register")
+	if !found {
+		return 0, "", "", false
 	}
-	c.unit.kernels, c.unit.functions = false, false
+	beforeNumber := strings.TrimRight(throughNumber, digits)
+	if len(beforeNumber) == len(throughNumber) {
+		return 0, "", "", false
+	}
+	fields = line[len(beforeNumber):]
+	if prefix, ok := strings.CutSuffix(beforeNumber, "Used "); ok {
+		return ptxas, prefix, fields, true
+	}
+	// Prose can have the lower-case phrase too, but not after the linker's "info".
+	if prefix, ok := strings.CutSuffix(beforeNumber, "used "); ok && strings.Contains(prefix, "info") {
+		return linker, prefix, fields, true
+	}
+	return 0, "", "", false
 }
 
-// fromTool reports whether the text before "sed N registers" is a tool's and not prose.
-func fromTool(prefix string) bool {
-	return strings.HasSuffix(prefix, "U") || strings.HasSuffix(prefix, "u") && strings.Contains(prefix, "info")
-}
-
-func (c *compilerOutput) stream(prefix, rest string, linker bool) *stream {
-	key := streamKey{linker: linker}
-	if strings.ContainsAny(prefix, ">#") {
-		if m := jobPrefix.FindStringSubmatch(prefix); m != nil {
-			key.job = m[1]
-		}
-	}
-	if linker {
-		if m := linkTarget.FindStringSubmatch(rest); m != nil {
-			key.target, _ = c.parseTarget(m[1]) // An unreadable target is an unknown one.
-		}
-	}
-	if c.streams[key] == nil {
-		c.streams[key] = &stream{target: key.target, announced: map[string][]*record{}}
-	}
-	return c.streams[key]
-}
-
-func (c *compilerOutput) add(symbol string, target devices.Target, linked bool) *record {
-	r := &record{newKernel(symbol, target), linked}
-	r.loseFigures()
-	if c.unit.kernels = true; !linked && strings.HasPrefix(symbol, "__nv_static_") {
-		c.noteSeparate()
-	}
-	c.records = append(c.records, r)
-	c.tally.Add(symbol)
-	return r
-}
-
+// readEntry reads an entry line, whose rest is "'SYMBOL' for 'sm_53'". Old compilers omit the target.
 func (c *compilerOutput) readEntry(prefix, rest string) error {
+	const separator = " for "
 	var target devices.Target
-	if at := strings.LastIndex(rest, " for "); at >= 0 && strings.Contains(rest[at:], "sm_") {
+	if at := strings.LastIndex(rest, separator); at >= 0 && strings.Contains(rest[at:], "sm_") {
 		var err error
-		if target, err = c.parseTarget(quoted(rest[at+len(" for "):])); err != nil {
+		target, err = c.parseTarget(unquote(rest[at+len(separator):]))
+		if err != nil {
 			return err
 		}
 		rest = rest[:at]
 	}
-	c.stream(prefix, rest, false).announce(c.add(quoted(rest), target, false))
+	c.streamOf(ptxas, prefix, rest).onEntry(c.addReport(ptxas, unquote(rest), target))
 	return nil
 }
 
+// readProperties reads a properties line. A linker puts the symbol in quotes, and ptxas does not.
+func (c *compilerOutput) readProperties(prefix, rest string) {
+	if isQuoted := strings.TrimLeft(rest, quotes) != rest; isQuoted {
+		// A linker reports kernels only, and has no entry line, so this line stands for both.
+		s := c.streamOf(linker, prefix, rest)
+		r := c.addReport(linker, unquote(rest), s.target)
+		s.onEntry(r)
+		s.onProperties(r.Symbol)
+		return
+	}
+	symbol := rest
+	if at := strings.Index(rest, " ["); at >= 0 && strings.HasSuffix(rest, "proj]") {
+		symbol = rest[:at] // MSBuild appends the project, as in " [C:\app.vcxproj]".
+	}
+	s := c.streamOf(ptxas, prefix, symbol)
+	s.onProperties(symbol)
+	c.unit.hasFunctions = true
+	// Where compilers' lines are mixed, a kernel's entry line may have come before this unit began.
+	if isKernel := s.withoutEntry == ""; isKernel {
+		c.unit.hasKernels = true
+	}
+}
+
+func (c *compilerOutput) readFrame(line string) error {
+	f, err := parseFrame(line)
+	if err != nil {
+		return err
+	}
+	c.streamOf(ptxas, line, "").onFrame(f)
+	return nil
+}
+
+func (c *compilerOutput) readUsage(from tool, prefix, fields string) error {
+	u, err := parseUsage(fields)
+	if err != nil {
+		return err
+	}
+	s := c.streamOf(from, prefix, fields)
+	if symbol, unowned := s.onUsage(u); unowned {
+		// The log has lost the start of this kernel's report.
+		r := c.addReport(from, symbol, s.target)
+		r.setUsage(u)
+		if from == ptxas && s.lastFrame != nil {
+			r.setFrame(*s.lastFrame)
+		}
+	}
+	return nil
+}
+
+// readStackWarning reads "Stack size for entry function 'SYMBOL' cannot be statically determined".
+func (c *compilerOutput) readStackWarning(line string) {
+	_, rest, _ := strings.Cut(line, "entry function ")
+	c.unknownStack[unquote(rest)] = true
+}
+
+// addReport starts the report of a kernel, whose usage is unknown until its usage line comes.
+func (c *compilerOutput) addReport(from tool, symbol string, target devices.Target) *kernelReport {
+	r := &kernelReport{Kernel: newKernel(symbol, target), from: from}
+	r.setUsage(unknownUsage)
+	c.unit.hasKernels = true
+	// Only separate compilation gives a static kernel this prefix.
+	if from == ptxas && strings.HasPrefix(symbol, "__nv_static_") {
+		c.noteSeparateCompilation()
+	}
+	c.reports = append(c.reports, r)
+	c.tally.Add(symbol)
+	return r
+}
+
+func (c *compilerOutput) noteSeparateCompilation() { c.lastSeparateSign = len(c.reports) }
+
+// endUnit ends a translation unit. One with device functions and no kernel is a sign of separate
+// compilation, since a whole-program build would have dropped the functions.
+func (c *compilerOutput) endUnit() {
+	if c.unit.hasFunctions && !c.unit.hasKernels {
+		c.noteSeparateCompilation()
+	}
+	c.unit = translationUnit{}
+}
+
+// A streamKey tells apart output that cannot be confused, however its lines are mixed.
+type streamKey struct {
+	job    string // The prefix that MSBuild ("3>") or docker ("#12 ") gives each job's lines.
+	tool   tool
+	target devices.Target // nvlink repeats it on every line, and ptxas does not.
+}
+
+var (
+	jobPrefix  = regexp.MustCompile(`^\W{0,8}?(\d+>|#\d+ )`)
+	linkTarget = regexp.MustCompile(`\(target:\s*(\w+)\)`)
+)
+
+// streamOf returns the stream that a line belongs to, given the text before and after the phrase by
+// which the line was recognised.
+func (c *compilerOutput) streamOf(from tool, prefix, rest string) *stream {
+	key := streamKey{tool: from}
+	if strings.ContainsAny(prefix, ">#") { // This spares most lines the regexp.
+		if m := jobPrefix.FindStringSubmatch(prefix); m != nil {
+			key.job = m[1]
+		}
+	}
+	if from == linker {
+		if m := linkTarget.FindStringSubmatch(rest); m != nil {
+			key.target, _ = c.parseTarget(m[1]) // An unreadable target is an unknown one.
+		}
+	}
+	s := c.streams[key]
+	if s == nil {
+		s = &stream{target: key.target, entered: map[string][]*kernelReport{}}
+		c.streams[key] = s
+	}
+	return s
+}
+
 // parseTarget remembers its answers, since a log repeats a few targets on many lines.
-func (c *compilerOutput) parseTarget(name string) (target devices.Target, err error) {
+func (c *compilerOutput) parseTarget(name string) (devices.Target, error) {
 	if target, ok := c.targets[name]; ok {
 		return target, nil
 	}
-	if target, err = devices.ParseTarget(name); err == nil {
+	target, err := devices.ParseTarget(name)
+	if err == nil {
 		c.targets[name] = target
 	}
 	return target, err
 }
 
-// quoted returns what stands between the first and the last quote of s.
-func quoted(s string) string {
+// quotes are the tools' own, and what editors and web pages turn them into.
+const quotes = "'‘’`\"“”"
+
+// unquote returns what stands between the leading quotes of s and its last quote.
+func unquote(s string) string {
 	s = strings.TrimLeft(strings.TrimSpace(s), quotes)
 	if end := strings.LastIndexAny(s, quotes); end >= 0 {
 		return s[:end]
 	}
 	return s
-}
-
-func (c *compilerOutput) readProperties(prefix, rest string) {
-	if strings.TrimLeft(rest, quotes) == rest {
-		if at := strings.Index(rest, " ["); at >= 0 && strings.HasSuffix(rest, "proj]") {
-			rest = rest[:at] // MSBuild names the project.
-		}
-		s := c.stream(prefix, rest, false)
-		s.describe(rest)
-		// In a mixed log, a kernel may have been announced before this unit began.
-		c.unit.functions, c.unit.kernels = true, c.unit.kernels || s.stray == ""
-		return
-	}
-	s := c.stream(prefix, rest, true)
-	r := c.add(quoted(rest), s.target, true)
-	s.announce(r)
-	s.describe(r.Symbol)
-}
-
-func (c *compilerOutput) readStack(line string) error {
-	var f frame
-	for _, field := range []struct {
-		label string
-		value *int
-	}{{" bytes stack frame", &f.stack}, {" bytes spill stores", &f.spillStores}, {" bytes spill loads", &f.spillLoads}} {
-		*field.value = occupancy.NotShown
-		if before, _, ok := strings.Cut(line, field.label); ok {
-			var err error
-			if *field.value, err = figure(before[len(strings.TrimRight(before, "0123456789")):]); err != nil {
-				return err
-			}
-		}
-	}
-	c.stream(line, "", false).setFrame(f)
-	return nil
-}
-
-func (c *compilerOutput) readUsage(prefix, fields string) error {
-	linker := strings.HasSuffix(prefix, "u")
-	s := c.stream(prefix, fields, linker)
-	fields, _, _ = strings.Cut(fields, "(")
-	u := usage{barriers: unshownBarriers, stack: occupancy.NotShown}
-	fields = otherSeparators.Replace(strings.TrimRight(fields, ";\t"))
-	for field := range strings.SplitSeq(fields, ",") {
-		value, unit, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(field), "used "), " ")
-		var into *occupancy.Range
-		switch {
-		case strings.HasPrefix(unit, "register"):
-			into = &u.registers
-		case strings.HasPrefix(unit, "barrier"):
-			into = &u.barriers
-		case strings.HasPrefix(unit, "bytes smem"):
-			into = &u.smem
-		case unit != "stack":
-			continue
-		}
-		n, err := figure(value)
-		switch {
-		case into == nil && err == nil:
-			u.stack = n
-		case into == nil: // nvlink has no figure for a recursive kernel's stack.
-		case err != nil:
-			return err
-		default:
-			*into = occupancy.Exactly(n)
-		}
-	}
-	if cutShort(fields) {
-		u.smem.Max = max(u.smem.Max, anyUsage.smem.Max)
-	}
-	if symbol, orphan := s.use(u); orphan {
-		c.add(symbol, s.target, linker).setFigures(u, s.lastFrame)
-	}
-	return nil
-}
-
-// cutShort reports whether a line of figures ends, before its shared memory, in the middle of a field.
-func cutShort(fields string) bool {
-	if strings.Contains(fields, "smem") || strings.Contains(fields, "cmem") {
-		return false
-	}
-	last := fields[strings.LastIndexByte(fields, ',')+1:]
-	for _, whole := range []string{"registers", "barriers", "stack size", "lmem", "textures", "surfaces", "samplers"} {
-		if strings.Contains(last, whole) {
-			return false
-		}
-	}
-	return true
-}
-
-func (c *compilerOutput) markStackUnknown(line string) {
-	_, rest, _ := strings.Cut(line, "entry function ")
-	c.unknownStack[quoted(rest)] = true
 }

@@ -8,10 +8,13 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-const notInLink = "Kernels that the device link does not report are taken to be unused, or compiled as a whole program."
+// notInLink is the assumption of a kernel that only ptxas reports, in a log that has a device link.
+const notInLink = "Kernels that the device link does not report are taken to be unused, " +
+	"or compiled as a whole program."
 
-// modules settles which reports count, and groups them.
+// modules decides which reports count, and groups their kernels into modules.
 func (c *compilerOutput) modules() []code.Module {
+	c.endUnit()
 	kernels := c.preferLinked()
 	for _, k := range kernels {
 		if c.unknownStack[k.Symbol] {
@@ -25,83 +28,101 @@ func (c *compilerOutput) modules() []code.Module {
 	return modules
 }
 
-// A place is a kernel on one architecture.
-type place struct {
+// A kernelKey identifies a kernel on one architecture.
+type kernelKey struct {
 	symbol string
 	cc     devices.CC
 }
 
-func (r *record) place() place { return place{r.Symbol, r.Target.CC} }
+func (r *kernelReport) key() kernelKey { return kernelKey{symbol: r.Symbol, cc: r.Target.CC} }
 
 // preferLinked returns the kernels with each ptxas report replaced by the linker's, where there is one.
 func (c *compilerOutput) preferLinked() []*occupancy.Kernel {
-	c.endUnit()
-	lastLink := -1
-	for i, r := range c.records {
-		if r.linked {
+	lastLink := -1 // The index of the last report of a linker.
+	for i, r := range c.reports {
+		if r.from == linker {
 			lastLink = i
 		}
 	}
-	linked := map[place]*record{}
-	if lastLink >= 0 {
-		linked = c.completeLinks()
+	hasLink := lastLink >= 0
+	var linked map[kernelKey]*kernelReport
+	if hasLink {
+		linked = c.completeLinkerReports()
 	}
+	// Separate compilation after the last link, or with none, means that the log lacks the link to come.
+	linkIsMissing := c.lastSeparateSign > lastLink
+
 	var kernels []*occupancy.Kernel
-	for i, r := range c.records {
-		if r.Kernel == nil {
+	for i, r := range c.reports {
+		if r.dropped {
 			continue
 		}
-		switch final := linked[r.place()]; {
-		case !r.linked && final != nil && code.CouldLinkTo(r.Kernel, final.Kernel):
-			continue
-		case r.linked, r.Stage != occupancy.Final:
-		case i > lastLink && c.separateAt > lastLink:
-			code.MarkUnlinked(r.Kernel)
-		case lastLink >= 0:
-			code.Assume(r.Kernel, notInLink)
+		if r.from == ptxas {
+			if final := linked[r.key()]; final != nil && code.CouldLinkTo(r.Kernel, final.Kernel) {
+				continue
+			}
+		}
+		// ptxas's word looks final here, but a device link may still change it.
+		if r.from == ptxas && r.Stage == occupancy.Final {
+			switch {
+			case linkIsMissing && i > lastLink:
+				code.MarkUnlinked(r.Kernel)
+			case hasLink:
+				code.Assume(r.Kernel, notInLink)
+			}
 		}
 		kernels = append(kernels, r.Kernel)
 	}
 	return kernels
 }
 
-// completeLinks pairs the linker's reports with ptxas's, and returns them. A report that cannot be
-// placed loses its kernel.
-func (c *compilerOutput) completeLinks() map[place]*record {
-	compiled, linked := map[place]*record{}, map[place]*record{}
-	pending := map[string][]*record{} // What ptxas has compiled since a symbol's last link.
-	for _, r := range c.records {
-		before := pending[r.Symbol]
-		if !r.linked {
-			pending[r.Symbol], compiled[r.place()] = append(before, r), r
+// completeLinkerReports pairs the linker's reports with ptxas's, and returns the linker's. It drops one
+// whose architecture is ambiguous.
+func (c *compilerOutput) completeLinkerReports() map[kernelKey]*kernelReport {
+	compiled := map[kernelKey]*kernelReport{}
+	linked := map[kernelKey]*kernelReport{}
+	awaitingLink := map[string][]*kernelReport{} // By symbol, what ptxas has reported since its last link.
+	for _, r := range c.reports {
+		if r.from == ptxas {
+			awaitingLink[r.Symbol] = append(awaitingLink[r.Symbol], r)
+			compiled[r.key()] = r
 			continue
 		}
-		delete(pending, r.Symbol)
-		// nvlink does not name the target of a link for only one.
-		if r.Target.CC == 0 && len(before) > 0 {
-			if slices.ContainsFunc(before, func(b *record) bool { return b.Target.CC != before[0].Target.CC }) {
-				// The figures could be for any of these. All that is sure is that they were not final.
-				for _, b := range before {
-					code.MarkUnlinked(b.Kernel)
+		inputs := awaitingLink[r.Symbol]
+		delete(awaitingLink, r.Symbol)
+		// nvlink names the target only when it links for several, so otherwise the inputs must tell it.
+		if r.Target.CC == 0 && len(inputs) > 0 {
+			if !shareArchitecture(inputs) {
+				// The linker's report could be for any of them. All that is sure is that they were not final.
+				for _, input := range inputs {
+					code.MarkUnlinked(input.Kernel)
 				}
-				r.Kernel = nil
+				r.dropped = true
 				continue
 			}
-			r.Target = before[0].Target
+			r.Target = inputs[0].Target
 		}
-		r.completeFrom(compiled[r.place()])
-		linked[r.place()] = r
+		r.completeFrom(compiled[r.key()])
+		linked[r.key()] = r
 	}
 	return linked
 }
 
-// completeFrom finishes a linker's report with what only ptxas tells. compiled may be nil.
-func (r *record) completeFrom(compiled *record) {
-	r.StaticSmem = occupancy.Range{Min: code.OwnSmem(r.StaticSmem.Min, r.Target.CC), Max: code.OwnSmem(r.StaticSmem.Max, r.Target.CC)}
+func shareArchitecture(reports []*kernelReport) bool {
+	return !slices.ContainsFunc(reports, func(r *kernelReport) bool { return r.Target.CC != reports[0].Target.CC })
+}
+
+// completeFrom takes the reserved shared memory out of a linker's report, and adds what only ptxas
+// tells. compiled may be nil.
+func (r *kernelReport) completeFrom(compiled *kernelReport) {
+	r.StaticSmem.Min = code.OwnSmem(r.StaticSmem.Min, r.Target.CC)
+	r.StaticSmem.Max = code.OwnSmem(r.StaticSmem.Max, r.Target.CC)
 	if compiled == nil {
 		return
 	}
-	r.Target, r.SpillStores, r.SpillLoads = compiled.Target, compiled.SpillStores, compiled.SpillLoads
+	r.Target = compiled.Target
+	r.SpillStores = compiled.SpillStores
+	r.SpillLoads = compiled.SpillLoads
 	// nvlink 13.2 can repeat the previous kernel's barriers for a kernel that has none.
 	if compiled.Barriers == occupancy.Exactly(0) {
 		r.Barriers.Min = 0

@@ -4,147 +4,160 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
-	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// usage is a "Used N registers" line, or the bounds of several.
-type usage struct {
-	registers, smem, barriers occupancy.Range
-	stack                     int // Only linkers give it here.
+// A kernelReport is what one run of a tool says about one kernel.
+type kernelReport struct {
+	*occupancy.Kernel
+	from tool
+	// dropped marks a linker's report that could be for any of several architectures.
+	dropped bool
 }
 
-var anyUsage = usage{code.AnyRegisters, code.AnyStaticSmem, unshownBarriers, occupancy.NotShown}
-
-func span(a, b occupancy.Range) occupancy.Range {
-	return occupancy.Range{Min: min(a.Min, b.Min), Max: max(a.Max, b.Max)}
-}
-
-func (u usage) or(other usage) usage {
-	if u.stack != other.stack {
-		u.stack = occupancy.NotShown
-	}
-	return usage{span(u.registers, other.registers), span(u.smem, other.smem), span(u.barriers, other.barriers), u.stack}
-}
-
-// frame is a "bytes stack frame" line.
-type frame struct{ stack, spillStores, spillLoads int }
-
-func (r *record) setFigures(u usage, f *frame) {
-	r.Registers, r.StaticSmem, r.Barriers, r.Stage = u.registers, u.smem, u.barriers, occupancy.Final
+func (r *kernelReport) setUsage(u usage) {
+	r.Registers = u.registers
+	r.StaticSmem = u.smem
+	r.Barriers = u.barriers
+	r.Stage = occupancy.Final
 	if !u.registers.Exact() || !u.smem.Exact() {
 		r.Stage = occupancy.Garbled
 	}
-	if r.linked {
+	if r.from == linker {
 		r.Stack = u.stack
-	} else if f != nil {
-		r.Stack, r.SpillStores, r.SpillLoads = f.stack, f.spillStores, f.spillLoads
 	}
 }
 
-func (r *record) loseFigures() { r.setFigures(anyUsage, nil) }
+func (r *kernelReport) setFrame(f frame) {
+	r.Stack = f.stack
+	r.SpillStores = f.spillStores
+	r.SpillLoads = f.spillLoads
+}
 
-// A stream pairs kernels with their figures. The line with the figures names no kernel, so where
-// parallel compilers leave several kernels waiting at once, each gets the bounds of every line that
-// could be its own, and never a guess.
+// A stream pairs kernels with their usage lines and frame lines, neither of which names a kernel.
+//
+// From one compiler, a usage line belongs to the kernel before it. Parallel compilers can leave several
+// kernels waiting at once. Those form a batch, and each gets a range that covers every usage line that
+// could be its own.
 type stream struct {
 	target devices.Target
-	// announced holds kernels whose "Function properties" line has not come yet, by symbol.
-	announced map[string][]*record
+	// entered holds, by symbol, the kernels that have had their entry line but not their properties line.
+	entered map[string][]*kernelReport
 
-	// waiting holds the kernels that are ready for figures, and used the lines seen since the first
-	// of them. The batch closes when the two are equally long.
-	waiting []waiter
-	used    []usage
-	// closed is the last batch, kept in case a surplus line shows that it had more members.
-	closed     []waiter
-	closedUsed []usage
+	// open is the batch that still lacks usage lines.
+	open batch
+	// closed is the batch before it, kept in case a surplus usage line shows that it had more members.
+	closed batch
 
-	// described holds the functions, kernels or not, whose stack line is due.
-	described []*record
-	framesDue int
-	// stray is the last described function if it was never announced: a device function, or a kernel
-	// in a paste that starts in mid-block.
-	stray     string
+	// framesDue counts the functions, kernels or not, that have had their properties line but not their
+	// frame line. awaitingFrame holds the kernels among them since the last frame line or usage line.
+	framesDue     int
+	awaitingFrame []*kernelReport
+
+	// withoutEntry is the symbol of the last properties line, if that function had no entry line. It is
+	// a device function, or a kernel in an excerpt that starts in the middle of its report.
+	withoutEntry string
+	// lastFrame is the frame of the last properties line's function, or nil if that is not certain.
 	lastFrame *frame
 }
 
-type waiter struct {
-	*record
-	since int // The first line of used that can be its own.
+// A batch is the kernels that wait for usage lines at the same time, and the lines that have come since
+// the first of them began to wait. It closes when it has as many lines as kernels. A batch that never
+// closes keeps unknownUsage, since any of its kernels may be the one whose line is lost.
+type batch struct {
+	kernels []waitingKernel
+	lines   []usage
 }
 
-func (s *stream) announce(r *record) {
-	s.announced[r.Symbol] = append(s.announced[r.Symbol], r)
-	s.stray, s.lastFrame = "", nil
+type waitingKernel struct {
+	*kernelReport
+	// firstLine is the index of the batch's first line that came after the kernel, and so can be its own.
+	firstLine int
 }
 
-// describe handles "Function properties for symbol".
-func (s *stream) describe(symbol string) {
-	records := s.announced[symbol]
-	delete(s.announced, symbol)
-	s.stray, s.lastFrame = "", nil
-	if records == nil {
-		s.stray = symbol
+func (b *batch) add(reports []*kernelReport) {
+	for _, r := range reports {
+		b.kernels = append(b.kernels, waitingKernel{kernelReport: r, firstLine: len(b.lines)})
 	}
-	for _, r := range records {
-		s.waiting = append(s.waiting, waiter{r, len(s.used)})
+}
+
+// assign gives each kernel the union of the lines from its firstLine on. It goes backwards, so that one
+// running union serves all kernels.
+func (b *batch) assign() {
+	next := len(b.lines) - 1
+	union := b.lines[next]
+	for _, k := range slices.Backward(b.kernels) {
+		for ; next >= k.firstLine; next-- {
+			union = union.union(b.lines[next])
+		}
+		k.setUsage(union)
 	}
-	s.described = append(s.described, records...)
+}
+
+func (s *stream) onEntry(r *kernelReport) {
+	s.entered[r.Symbol] = append(s.entered[r.Symbol], r)
+	s.withoutEntry = ""
+	s.lastFrame = nil
+}
+
+func (s *stream) onProperties(symbol string) {
+	reports := s.entered[symbol]
+	delete(s.entered, symbol)
+	s.withoutEntry = ""
+	if reports == nil {
+		s.withoutEntry = symbol
+	}
+	s.open.add(reports)
+
+	s.lastFrame = nil
+	s.awaitingFrame = append(s.awaitingFrame, reports...)
 	s.framesDue++
 }
 
-func (s *stream) setFrame(f frame) {
+// onFrame uses a frame line only if just one function can own it.
+func (s *stream) onFrame(f frame) {
 	if s.framesDue == 1 {
 		s.lastFrame = &f
-		if len(s.described) == 1 && len(s.waiting) == 1 {
-			r := s.described[0]
-			r.Stack, r.SpillStores, r.SpillLoads = f.stack, f.spillStores, f.spillLoads
+		if len(s.awaitingFrame) == 1 && len(s.open.kernels) == 1 {
+			s.awaitingFrame[0].setFrame(f)
 		}
 	}
-	s.framesDue, s.described = max(s.framesDue-1, 0), s.described[:0]
+	s.framesDue = max(s.framesDue-1, 0)
+	s.awaitingFrame = s.awaitingFrame[:0]
 }
 
-// use handles a line of figures. If no announced kernel can own it, it returns the symbol, perhaps
-// empty, of the kernel that does.
-func (s *stream) use(u usage) (symbol string, orphan bool) {
-	s.described = s.described[:0]
-	if len(s.waiting) == 0 {
-		if symbol, s.stray = s.stray, ""; symbol != "" {
-			return symbol, true
+// onUsage takes a usage line. If no kernel that the stream knows can own it, the line is unowned, and
+// symbol is that of the kernel that does own it, or "" if the log does not say.
+func (s *stream) onUsage(u usage) (symbol string, unowned bool) {
+	s.awaitingFrame = s.awaitingFrame[:0]
+	withoutEntry := s.withoutEntry
+	s.withoutEntry = ""
+
+	if len(s.open.kernels) == 0 {
+		if withoutEntry != "" {
+			return withoutEntry, true // Only kernels have usage lines, so that function was one.
 		}
-		// Old compilers print no properties, and grep drops them.
-		for _, records := range s.announced {
-			for _, r := range records {
-				s.waiting = append(s.waiting, waiter{r, 0})
-			}
+		// Old compilers print no properties line, and grep drops it.
+		for _, reports := range s.entered {
+			s.open.add(reports)
 		}
-		clear(s.announced)
+		clear(s.entered)
 	}
-	if len(s.waiting) == 0 {
-		if len(s.closed) > 0 {
-			assign(s.closed, append(s.closedUsed, u))
-			s.closed = nil
+	if len(s.open.kernels) == 0 {
+		// The last batch had a member that the log does not name, so this line may be any member's.
+		if len(s.closed.kernels) > 0 {
+			s.closed.lines = append(s.closed.lines, u)
+			s.closed.assign()
+			s.closed = batch{}
 		}
 		return "", true
 	}
-	s.stray, s.used = "", append(s.used, u)
-	if len(s.used) == len(s.waiting) {
-		assign(s.waiting, s.used)
-		s.closed, s.closedUsed, s.waiting, s.used = s.waiting, s.used, nil, nil
+
+	s.open.lines = append(s.open.lines, u)
+	if len(s.open.lines) == len(s.open.kernels) {
+		s.open.assign()
+		s.closed = s.open
+		s.open = batch{}
 	}
 	return "", false
-}
-
-// assign gives each waiter the bounds of the lines from its start on. A batch that never closes is
-// never assigned: any of its kernels may be the one whose line is lost.
-func assign(waiters []waiter, used []usage) {
-	next := len(used) - 1
-	bounds := used[next]
-	for _, w := range slices.Backward(waiters) {
-		for ; next >= w.since; next-- {
-			bounds = bounds.or(used[next])
-		}
-		w.setFigures(bounds, nil)
-	}
 }

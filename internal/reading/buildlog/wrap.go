@@ -6,42 +6,62 @@ import (
 	"strings"
 )
 
-var (
-	errWrapped = errors.New("the compiler's line is wrapped, as a terminal, a mail or PowerShell's 2> does it; " +
-		"save the log without wrapping (in PowerShell: cmd /c \"BUILD > build.log 2>&1\"), or pass the binary")
-	wholeEntry = regexp.MustCompile(`for\W{1,2}sm_\d+[af]?\W`)
+var errWrapped = errors.New("the compiler's line is wrapped, as a terminal, a mail or PowerShell's 2> does it; " +
+	"save the log without wrapping (in PowerShell: cmd /c \"BUILD > build.log 2>&1\"), or pass the binary")
+
+// entryLineEnd matches the "for 'sm_53'" with which a whole entry line ends, once it is squeezed.
+var entryLineEnd = regexp.MustCompile(`for\W{1,2}sm_\d+[af]?\W`)
+
+const (
+	// widestTerminal is the most bytes at which a line may have been wrapped.
+	widestTerminal = 1000
+	// These are how many more lines a wrapped line may take. A template's symbol makes an entry line long.
+	maxEntryContinuations = 64
+	maxUsageContinuations = 2
 )
 
 // A wrapDetector notices the rest of a compiler's line on the lines after it. The first part alone
 // can pass for a kernel with another name, or with no shared memory.
 type wrapDetector struct {
-	text    string // The unfinished line and those after it, or "".
-	isEntry bool
-	left    int // How many more lines may belong to it.
+	text      string // The line that may be unfinished and those after it, or "".
+	isEntry   bool   // It is an entry line, and not a usage line.
+	linesLeft int    // How many more lines may belong to it.
 }
 
-// start is told each line of the compiler's.
+// start must be called with each line that is the compiler's.
 func (w *wrapDetector) start(line string) {
 	*w = wrapDetector{}
-	if strings.Contains(line, "Compiling entry function ") {
-		if _, target, _ := strings.Cut(line, " for "); strings.Count(target, "'") < 2 && !wholeEntry.MatchString(squeeze(line)) {
-			*w = wrapDetector{line, true, 64} // Templates have long symbols.
+	switch {
+	case strings.Contains(line, entryPhrase):
+		if !isWholeEntryLine(line) {
+			*w = wrapDetector{text: line, isEntry: true, linesLeft: maxEntryContinuations}
 		}
-	} else if strings.Contains(line, " register") && !strings.Contains(line, "smem") {
-		*w = wrapDetector{line, false, 2}
+	case strings.Contains(line, " register") && !strings.Contains(line, "smem"):
+		*w = wrapDetector{text: line, linesLeft: maxUsageContinuations}
 	}
 }
 
-// continues reports whether any other line completes the compiler's last.
+func isWholeEntryLine(line string) bool {
+	// Two plain quotes around the target spare most lines the regexp.
+	_, target, _ := strings.Cut(line, " for ")
+	return strings.Count(target, "'") >= 2 || entryLineEnd.MatchString(squeeze(line))
+}
+
+// continues reports whether a line that is not the compiler's completes the compiler's last.
 func (w *wrapDetector) continues(line string) bool {
-	const widestTerminal = 1000
-	if w.left == 0 || len(line) > widestTerminal || len(w.text) > 64*widestTerminal || strings.Contains(line, "ptxas") || strings.Contains(line, "nvlink") {
-		w.left = 0
+	if w.linesLeft == 0 {
 		return false
 	}
-	w.text, w.left = squeeze(w.text+line), w.left-1
+	tooLong := len(line) > widestTerminal || len(w.text) > maxEntryContinuations*widestTerminal
+	isNewMessage := strings.Contains(line, "ptxas") || strings.Contains(line, "nvlink")
+	if tooLong || isNewMessage {
+		w.linesLeft = 0
+		return false
+	}
+	w.text = squeeze(w.text + line)
+	w.linesLeft--
 	if w.isEntry {
-		return wholeEntry.MatchString(w.text)
+		return entryLineEnd.MatchString(w.text)
 	}
 	return strings.Contains(w.text, "bytessmem")
 }
