@@ -3,6 +3,8 @@ package launchlist
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
@@ -63,6 +65,7 @@ func (l *list) ncuDetailsLayout() layout {
 // ncuRawLayout reads ncu --csv --page raw, which has a row of units and then a row for each launch.
 func (l *list) ncuRawLayout() layout {
 	export := ncuExport{list: l}
+	metrics := slices.Sorted(maps.Values(metricsByLabel)) // In a fixed order, a bad row always gives the same error.
 	var units *row
 	return func(r *row) {
 		if r.isUnits("Kernel Name") {
@@ -70,7 +73,7 @@ func (l *list) ncuRawLayout() layout {
 			return
 		}
 		n := newNcuLaunch(r)
-		for _, metric := range metricsByLabel {
+		for _, metric := range metrics {
 			n.setMetric(r, metric, r.text(metric), r.unit(units, metric))
 		}
 		r.keep(export.add(n))

@@ -74,30 +74,35 @@ func (t *traceReader) readRoot() error {
 	}
 	hasEvents := false
 	for t.More() {
-		key, err := t.Token()
+		wasEvents, err := t.readMember()
 		if err != nil {
+			t.More() // This skips white space, so that the error's offset is that of the text at fault.
 			return err
 		}
-		switch key {
-		case nil: // A null is no key, and has no value to skip.
-		case "traceEvents":
-			var isArray bool
-			isArray, err = t.readIfEventArray()
-			hasEvents = hasEvents || isArray
-		case "deviceProperties":
-			err = t.readDeviceProperties()
-		default:
-			err = t.decodeValue(new(json.RawMessage))
-		}
-		if err != nil {
-			return err
-		}
+		hasEvents = hasEvents || wasEvents
 	}
 	if !hasEvents {
 		return errors.New(`the JSON has no "traceEvents", as a PyTorch trace has`)
 	}
 	_, err := t.Token() // The closing brace.
 	return err
+}
+
+// readMember reads a key of the trace's object and its value, and reports whether that was the events.
+func (t *traceReader) readMember() (wasEvents bool, err error) {
+	key, err := t.Token()
+	if err != nil {
+		return false, err
+	}
+	switch key {
+	case "traceEvents":
+		return t.readIfEventArray()
+	case "deviceProperties":
+		return false, t.readDeviceProperties()
+	case nil: // A null is no key, and has no value to skip.
+		return false, nil
+	}
+	return false, t.decodeValue(new(json.RawMessage))
 }
 
 func (t *traceReader) readDeviceProperties() error {
