@@ -123,8 +123,8 @@ func (c *compilerOutput) readProperties(prefix, rest string) {
 		return
 	}
 	symbol := rest
-	if at := strings.Index(rest, " ["); at >= 0 && strings.HasSuffix(rest, "proj]") {
-		symbol = rest[:at] // MSBuild appends the project, as in " [C:\app.vcxproj]".
+	if strings.HasSuffix(rest, "proj]") {
+		symbol, _, _ = strings.Cut(rest, " [") // MSBuild appends the project, as in " [C:\app.vcxproj]".
 	}
 	s := c.streamOf(ptxas, prefix, symbol)
 	s.onProperties(symbol)
