@@ -7,6 +7,7 @@ linters:
     - gocritic
     - gocyclo
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -23,6 +24,13 @@ linters:
       disable: [stringsbuilder]
     gocyclo:
       min-complexity: 25
+    lll:
+      line-length: 120
+      tab-width: 4
+  exclusions:
+    rules:
+      - path: _test\.go|internal/reading/ptx/
+        linters: [lll]
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -91,7 +91,7 @@ func (s *search) explainMiss(candidates []allowed, placements []*placement) Fail
 func (s *search) explainRejection(c *allowed, placements []*placement) Failure {
 	f := Failure{Device: placements[0].Device(), Name: placements[0].Name}
 	for _, at := range placements {
-		if at.rejections != nil && !at.rejections.leave(c.candidate(), s.blockIsGiven) {
+		if at.rejections != nil && !at.rejections.allow(c.candidate(), s.blockIsGiven) {
 			f.Name = at.Name
 			f.Diagnosis = at.rejections.diagnosis()
 			break

@@ -52,23 +52,23 @@ func (m *Measurement) isOf(d *devices.Device) bool {
 // useMeasurements gives each placement the timings and the rejections that hold for it. It returns
 // warnings about the measurements that cannot be used.
 func useMeasurements(placements []placement, byRule map[string][]*Measurement) (warnings []string) {
-	stale := map[*Measurement]bool{}
 	for i := range placements {
-		if at := &placements[i]; len(byRule[at.Name]) > 0 {
-			warnings = append(warnings, at.useTimings(byRule[at.Name], stale))
+		at := &placements[i]
+		ofRule := byRule[at.Name]
+		if len(ofRule) == 0 {
+			continue
 		}
-	}
-	for i := range placements {
-		if at := &placements[i]; len(byRule[at.Name]) > 0 {
-			at.rejections = at.findRejections(byRule[at.Name], stale)
+		at.rejections = at.findRejections(ofRule)
+		if warning := at.useTimings(ofRule); warning != "" {
+			warnings = append(warnings, warning)
 		}
 	}
 	return warnings
 }
 
-// useTimings chooses the measurement that holds for the device, and adds those of its architecture that
-// are out of date to stale. If none can be used, it returns a warning that says why.
-func (at *placement) useTimings(ofRule []*Measurement, stale map[*Measurement]bool) (warning string) {
+// useTimings chooses the measurement that holds for the device. If none of its architecture can be
+// used, it returns a warning that says why.
+func (at *placement) useTimings(ofRule []*Measurement) (warning string) {
 	current := at.subject()
 	d := at.Device()
 	var reasons words.Set
@@ -77,9 +77,6 @@ func (at *placement) useTimings(ofRule []*Measurement, stale map[*Measurement]bo
 			continue
 		}
 		whyStale := m.StaleFor(&current)
-		if whyStale != "" {
-			stale[m] = true
-		}
 		switch {
 		case !m.isOf(d):
 			reasons.Add(fmt.Sprintf("it is from %s with %s", m.GPU, words.Count(m.SMs, "SM")))

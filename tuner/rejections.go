@@ -18,15 +18,16 @@ type rejections struct {
 
 // findRejections returns what the rule's measurements show, or nil if they rejected nothing. Those of
 // the device's own architecture decide. Without any, other GPUs' count, since wrong output comes from
-// the source and not from the chip.
-func (at *placement) findRejections(ofRule []*Measurement, stale map[*Measurement]bool) *rejections {
+// the source and not from the chip. Their code is another architecture's and cannot be compared, so
+// they hold until bench replaces them.
+func (at *placement) findRejections(ofRule []*Measurement) *rejections {
 	current := at.subject()
 	var own, others []*Measurement
 	for _, m := range ofRule {
 		switch {
 		case m.Arch == current.Arch && m.StaleFor(&current) == "":
 			own = append(own, m)
-		case m.Arch != current.Arch && !stale[m] && m.Problem == current.Problem && m.Setup == current.Setup:
+		case m.Arch != current.Arch && m.Problem == current.Problem && m.Setup == current.Setup:
 			others = append(others, m)
 		}
 	}
@@ -53,8 +54,8 @@ func (at *placement) findRejections(ofRule []*Measurement, stale map[*Measuremen
 	return &r
 }
 
-// leave reports whether a candidate may still be picked. A block that the user gave needs no verification.
-func (r *rejections) leave(c Candidate, isGiven bool) bool {
+// allow reports whether a candidate may still be picked. A block that the user gave needs no verification.
+func (r *rejections) allow(c Candidate, isGiven bool) bool {
 	return slices.Contains(r.verified, c) || isGiven && !slices.Contains(r.rejected, c)
 }
 

@@ -165,7 +165,7 @@ nextCandidate:
 			if result.Verdict != occupancy.OK {
 				continue nextCandidate
 			}
-			if at.rejections != nil && !at.rejections.leave(c.candidate(), s.blockIsGiven) {
+			if at.rejections != nil && !at.rejections.allow(c.candidate(), s.blockIsGiven) {
 				continue nextCandidate
 			}
 			if how == byModel || at.measured == nil {
