@@ -8,8 +8,12 @@ package behavior
 // A Profile is what the PTX of one kernel shows. Its counts are estimates: a loop whose trip count
 // the code does not show is given a typical one.
 type Profile struct {
+	// Proofs holds the proof for launches with one, two and three axes. Beyond those axes, the block and the grid
+	// are 1. Unlike the rest of a Profile, a proof never guesses.
+	Proofs [3]Proof
+
 	// Opaque says why the code could not be analysed in full, and is empty if it could. If it is set,
-	// only the fields down to SyncsGrid may be set too.
+	// only the fields down to SyncsGrid may be set too, and Proofs.
 	Opaque string
 	// ShapeBound says why the kernel seems to be correct at one block only. It is empty if no such
 	// dependence was found, which does not prove that there is none.
