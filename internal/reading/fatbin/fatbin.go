@@ -119,12 +119,15 @@ func readContainer(b blob.Blob) (Container, error) {
 	var c Container
 	var offset uint64
 	for count := 0; offset < b.Size; count++ {
+		if count == maxEntries {
+			return c, b.Errorf(offset, "the fat binary has more than the limit of %d images", maxEntries)
+		}
 		header, err := b.Read("an image's header", offset, entryHeaderSize)
 		if err != nil {
 			return c, err
 		}
 		headerSize := uint64(le.Uint32(header[entryHeaderSizeAt:]))
-		if headerSize < entryHeaderSize || count == maxEntries {
+		if headerSize < entryHeaderSize {
 			return c, b.Errorf(offset, "image %d of the fat binary claims a header of %d bytes", count+1, headerSize)
 		}
 		payload, err := b.Slice("the image", offset+headerSize, le.Uint64(header[entryPayloadSizeAt:]))
