@@ -162,8 +162,10 @@ func IsLibrary(name string) bool {
 
 // Stable removes the parts of a C++ name that change from build to build.
 func Stable(name string) string {
-	name = dropAnonymousNamespaces.Replace(name)
-	// These searches spare most names the regexp.
+	// Few names have such parts, and searching for them is much faster than the replacer and the regexp.
+	if strings.Contains(name, "anonymous namespace") || strings.Contains(name, "<unnamed>") {
+		name = dropAnonymousNamespaces.Replace(name)
+	}
 	if strings.Contains(name, "CUB_") || strings.Contains(name, "THRUST_") || strings.Contains(name, "_GLOBAL__N_") {
 		name = buildSpecificNamespace.ReplaceAllString(name, "")
 	}

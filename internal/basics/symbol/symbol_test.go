@@ -39,6 +39,28 @@ func TestMatch(t *testing.T) {
 	}
 }
 
+func TestStable(t *testing.T) {
+	for name, want := range map[string]string{
+		"img::blur<float>":                              "img::blur<float>",
+		"img::(anonymous namespace)::blur":              "img::blur",
+		"blur<<unnamed>::Box>":                          "blur<Box>",
+		"`anonymous namespace'::blur":                   "blur",
+		"_GLOBAL__N__1a2b3c4d_7_blur_cu_5e6f7a8b::blur": "blur",
+		"cub::CUB_200802_SM_860::EmptyKernel<void>":     "cub::EmptyKernel<void>",
+		"thrust::THRUST_200802_SM_860_NS::plus<int>":    "thrust::plus<int>",
+	} {
+		if got := Stable(name); got != want {
+			t.Errorf("Stable(%q) = %q; want %q", name, got, want)
+		}
+	}
+}
+
+func BenchmarkStable(b *testing.B) {
+	for b.Loop() {
+		Stable("img::filters::convolve<float, 5, img::Border<img::Clamp>>(float*, float const*, int, int)")
+	}
+}
+
 func FuzzIndex(f *testing.F) {
 	f.Add("_ZN3img4foldIfLi3EEEvPT_")
 	f.Add("void a::b<(c>d), e<f>>(g (*)(h))")
