@@ -7,12 +7,12 @@ LDFLAGS += $(addprefix -L,$(wildcard $(dir $(shell command -v $(NVCC)))../target
 
 .DELETE_ON_ERROR:
 
-# 4. Build against the real headers, and check the result: its constants can change its figures.
+# 4. Build against the real headers, and check the result: its constants can change its resource usage.
 build/saxpy: saxpy.cu build/tuned
 	$(NVCC) $(NVCCFLAGS) -Ibuild/include $(LDFLAGS) $< -o $@
 	launchfit check $@ $(DEVICES) --picks build/include/launch_config.toml --quiet
 
-# 3. Tune from the probe's figures.
+# 3. Tune from the probe's resource usage.
 build/tuned: build/probe.o launchfit.toml
 	launchfit tune $< $(DEVICES) --format header,toml --out build/include
 	touch $@

@@ -46,7 +46,7 @@ func TestDeviceFileMeansTheSame(t *testing.T) {
 	if board.CC != 87 || board.SMs != 6 || board.Bandwidth != 204.8 || board.L2 != 4<<20 {
 		t.Errorf("%+v", board)
 	}
-	if got, want := board.TOML(), testenv.Read(t, fixture(t, "board.toml")); string(got) != string(want) {
+	if got, want := board.TOML(), testenv.Read(t, fixture(t, "board.toml")); got != string(want) {
 		t.Errorf("it is written back as\n%s", got)
 	}
 }

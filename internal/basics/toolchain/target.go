@@ -30,7 +30,8 @@ func NoSuchArch(cc CC, known []CC) error {
 	nearest := slices.Clone(known)
 	slices.SortStableFunc(nearest, func(a, b CC) int { return cmp.Compare(distance(a), distance(b)) })
 	// The neighbour on the other side is as likely to be meant as the second nearest.
-	otherSide := slices.IndexFunc(nearest, func(other CC) bool { return (other < cc) != (nearest[0] < cc) })
+	isOlder := func(other CC) bool { return other < cc }
+	otherSide := slices.IndexFunc(nearest, func(other CC) bool { return isOlder(other) != isOlder(nearest[0]) })
 	var names words.Set
 	names.Add(nearest[0].String(), nearest[max(otherSide, 1)].String(), nearest[1].String())
 	return fmt.Errorf("no GPU is %s; the nearest real architectures are %s", cc, words.And(names))

@@ -37,9 +37,13 @@ func (read *Reader) argument(r *Rule, v tomlfile.Value, dir string) workload.Arg
 			read.Keep(count.Errorf("%d is no count of elements", a.Count))
 		}
 	}
-	if value := v.Get("value"); value.Exists() == a.IsBuffer() {
+	value := v.Get("value")
+	givesBoth := value.Exists() && a.IsBuffer()
+	givesNeither := !value.Exists() && !a.IsBuffer()
+	switch {
+	case givesBoth, givesNeither:
 		read.Keep(v.Errorf("give either a value, for a scalar, or a count or a file, for a buffer"))
-	} else if value.Exists() {
+	case value.Exists():
 		a.Bits = read.scalar(r, &a, value)
 	}
 	a.Unchecked = v.Get("compare").Exists() && !read.Bool(v.Get("compare"))

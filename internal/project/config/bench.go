@@ -36,9 +36,10 @@ func (read *Reader) workload(r *Rule, v tomlfile.Value, dir string) *workload.Wo
 		w.Args = append(w.Args, read.argument(r, item, dir))
 	}
 
+	hasArgs := v.Get("args").Exists()
 	hasCommand := len(w.Command) > 0
 	switch {
-	case v.Get("args").Exists() == hasCommand:
+	case hasArgs && hasCommand, !hasArgs && !hasCommand:
 		read.Keep(v.Errorf("give either args or command"))
 	case hasCommand:
 		read.checkTimePattern(w.TimePattern, v.Get("figure"))

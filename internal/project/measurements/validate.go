@@ -40,12 +40,14 @@ func (e *Entry) validate() error {
 func (t *Timing) validate() error {
 	isTime := func(x float64) bool { return x >= 0 && x <= 1e300 } // NaN is not.
 	hasTimes := t.Median != 0 && isTime(t.Median) && isTime(t.Low) && isTime(t.High)
+	hasSamples := t.Samples > 0
+	isRejected := t.Rejected != ""
 	switch {
 	case slices.Min(t.Block[:]) < 1:
 		return fmt.Errorf("%v is no block", t.Block[:])
-	case (t.Samples > 0) == (t.Rejected != ""):
+	case hasSamples && isRejected, !hasSamples && !isRejected:
 		return fmt.Errorf("the block %s must have either samples or a reason for its rejection", t.Block)
-	case t.Samples > 0 && !hasTimes:
+	case hasSamples && !hasTimes:
 		return fmt.Errorf("the block %s has the time %g, from %g to %g", t.Block, t.Median, t.Low, t.High)
 	}
 	return nil
