@@ -18,8 +18,8 @@ type references struct {
 
 // reach returns the kernel, and then the functions that it may call. It reports false if it also
 // calls one that the module does not define. After mostSteps it follows no more calls.
-func (s *scope) reach(kernel *Function) (reached []*Function, complete bool) {
-	if !bytes.Contains(kernel.Body, []byte("call")) {
+func (s *oldScope) reach(kernel *Function) (reached []*Function, complete bool) {
+	if !bytes.Contains(kernel.text, []byte("call")) {
 		return []*Function{kernel}, true
 	}
 	reached, complete = []*Function{kernel}, true
@@ -40,7 +40,7 @@ func (s *scope) reach(kernel *Function) (reached []*Function, complete bool) {
 	return reached, complete
 }
 
-func (s *scope) referencesOf(f *Function) *references {
+func (s *oldScope) referencesOf(f *Function) *references {
 	if s.functions == nil {
 		s.functions, s.references = map[string]*Function{}, map[*Function]*references{}
 		for _, f := range s.module.Functions {
@@ -51,7 +51,7 @@ func (s *scope) referencesOf(f *Function) *references {
 		return refs
 	}
 	refs, seen := &references{}, map[string]bool{}
-	for body := f.Body; len(body) > 0; {
+	for body := f.text; len(body) > 0; {
 		name := identifier(body)
 		if len(name) == 0 && bytes.HasPrefix(body, []byte(".shared")) {
 			body = body[len(".shared"):] // The state space, and not a variable of that name.
@@ -78,6 +78,6 @@ func (s *scope) referencesOf(f *Function) *references {
 }
 
 // usesDynamicSmem reports whether one of the functions names dynamic shared memory.
-func (s *scope) usesDynamicSmem(functions []*Function) bool {
+func (s *oldScope) usesDynamicSmem(functions []*Function) bool {
 	return len(s.dynamic) > 0 && slices.ContainsFunc(functions, func(f *Function) bool { return s.referencesOf(f).dynamic })
 }

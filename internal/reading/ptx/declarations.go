@@ -22,8 +22,8 @@ func parseCount(text []byte) int {
 	return int(min(n, mostBytes))
 }
 
-// parseVariables reads one declaration, which may name several variables of one type.
-func parseVariables(text []byte, into []variable) []variable {
+// splitVariables reads one declaration, which may name several variables of one type.
+func splitVariables(text []byte, into []variable) []variable {
 	element, lanes, align, pointer := 1, 1, 0, false
 	for {
 		if text = bytes.TrimSpace(text); len(text) == 0 || text[0] != '.' {
@@ -78,13 +78,13 @@ func withoutLineComments(text []byte) []byte {
 }
 
 func (f *Function) params() []variable {
-	list, _, hasList := bytes.Cut(bytes.TrimSpace(withoutLineComments(f.Header)), []byte(")"))
+	list, _, hasList := bytes.Cut(bytes.TrimSpace(withoutLineComments(f.headerText)), []byte(")"))
 	if list = bytes.TrimSpace(bytes.TrimPrefix(list, []byte("("))); !hasList || len(list) == 0 {
 		return nil
 	}
 	all := make([]variable, 0, 1+bytes.Count(list, []byte(",")))
 	for declaration := range bytes.SplitSeq(list, []byte(",")) {
-		all = parseVariables(declaration, all)
+		all = splitVariables(declaration, all)
 	}
 	return all
 }
@@ -96,7 +96,7 @@ func readHeader(k *occupancy.Kernel, f *Function) {
 	for i, v := range params {
 		k.ParamSizes[i] = v.size
 	}
-	header := withoutLineComments(f.Header)
+	header := withoutLineComments(f.headerText)
 	for directive := range bytes.SplitSeq(header[bytes.IndexByte(header, ')')+1:], []byte(".")) {
 		name := identifier(directive)
 		d := occupancy.Dim3{1, 1, 1}
@@ -125,7 +125,7 @@ func readHeader(k *occupancy.Kernel, f *Function) {
 func barriersOf(f *Function) occupancy.Range {
 	const all = 16
 	count := 0
-	for rest := f.Body; ; {
+	for rest := f.text; ; {
 		at := bytes.Index(rest, []byte("bar"))
 		if at < 1 {
 			break

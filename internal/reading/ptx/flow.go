@@ -22,7 +22,7 @@ type flow struct {
 // newFlow takes two passes, so that what a loop's end adds to a value also reaches its start.
 func newFlow(f *Function) *flow {
 	w := &flow{registers: map[string]value{}}
-	w.code, w.labels = parseBody(f.Body)
+	w.code, w.labels = splitBody(f.text)
 	w.results = make([]value, len(w.code))
 	definitions := map[string]int{}
 	for i := range w.code {
@@ -67,7 +67,7 @@ func (in *instruction) destinations() []string {
 	return names(in.operands[0])
 }
 
-var specialRegisters = map[string]source{"%tid": threadX, "%ctaid": blockIndex, "%ntid": blockSize, "%nctaid": gridSize}
+var oldSpecials = map[string]source{"%tid": threadX, "%ctaid": blockIndex, "%ntid": blockSize, "%nctaid": gridSize}
 
 func (w *flow) operand(in *instruction, i int) value {
 	if i < 0 || i >= len(in.operands) {
@@ -91,8 +91,8 @@ func (w *flow) named(name string) value {
 	if v, ok := w.registers[name]; ok {
 		return v
 	}
-	if register, axis, ok := strings.Cut(name, "."); ok && specialRegisters[register] != 0 && len(axis) == 1 && axis >= "x" && axis <= "z" {
-		v := value{from: specialRegisters[register], isHeight: name == "%ntid.y"}
+	if register, axis, ok := strings.Cut(name, "."); ok && oldSpecials[register] != 0 && len(axis) == 1 && axis >= "x" && axis <= "z" {
+		v := value{from: oldSpecials[register], isHeight: name == "%ntid.y"}
 		if v.from == threadX {
 			v.from, v.step[axis[0]-'x'] = threadX<<(axis[0]-'x'), 1
 			v.unwrapped = v.step

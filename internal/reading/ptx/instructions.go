@@ -19,8 +19,8 @@ func (in *instruction) isFloat() bool {
 	return strings.HasSuffix(in.opcode, ".f32") || strings.HasSuffix(in.opcode, ".f64")
 }
 
-// parseBody returns a function's instructions, and the one that each label stands before.
-func parseBody(body []byte) (code []instruction, labels map[string]int) {
+// splitBody returns a function's instructions, and the one that each label stands before.
+func splitBody(body []byte) (code []instruction, labels map[string]int) {
 	labels = map[string]int{}
 	for line := range strings.Lines(string(withoutLineComments(body))) {
 		for statement := range strings.SplitSeq(line, ";") {
@@ -34,7 +34,7 @@ func parseBody(body []byte) (code []instruction, labels map[string]int) {
 				labels[name], statement = len(code), strings.TrimSpace(rest)
 			}
 			if statement != "" && (statement[0] == '@' || statement[0] >= 'a' && statement[0] <= 'z') {
-				code = append(code, parseInstruction(statement))
+				code = append(code, splitInstruction(statement))
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func cutWord(s string) (word, rest string) {
 	return s, ""
 }
 
-func parseInstruction(statement string) (in instruction) {
+func splitInstruction(statement string) (in instruction) {
 	if statement[0] == '@' {
 		in.negated = strings.HasPrefix(statement, "@!")
 		in.guard, statement = cutWord(strings.TrimLeft(statement, "@!"))

@@ -41,7 +41,7 @@ func (f *Function) mention(text string) bool {
 	if searched {
 		return found
 	}
-	if found = bytes.Contains(f.Body, []byte(text)); !f.Kernel && len(f.Body) > small {
+	if found = bytes.Contains(f.text, []byte(text)); !f.Kernel && len(f.text) > small {
 		if f.mentions == nil {
 			f.mentions = map[string]bool{}
 		}
@@ -51,7 +51,7 @@ func (f *Function) mention(text string) bool {
 }
 
 // profile reads what a kernel does.
-func (s *scope) profile(kernel *Function, threads int) *behavior.Profile {
+func (s *oldScope) profile(kernel *Function, threads int) *behavior.Profile {
 	r := reading{debug: s.module.debug, shared: map[string]int{}, threads: threads}
 	var complete bool
 	// A callee in another module is taken to compute, and not to index, unless the kernel does none.
@@ -70,7 +70,7 @@ func (s *scope) profile(kernel *Function, threads int) *behavior.Profile {
 	switch {
 	case mention(r.reached[1:], "%tid") || mention(r.reached[1:], ".shared"):
 		r.Opaque = "it uses threadIdx or shared memory in a function that is not inlined"
-	case isTooLarge(kernel.Body):
+	case isTooLarge(kernel.text):
 		r.Opaque = "it is too large"
 	default:
 		s.visitReachable(kernel, func(v variable, _ bool) { r.shared[string(v.name)] = v.size })

@@ -49,14 +49,34 @@ type Module struct {
 	declared map[string]bool
 	// shared holds where shared variables are declared.
 	shared []int
+
+	byName map[string]*Function
+	// between holds the text outside the functions, and outer what it declares, once that is needed.
+	between []span
+	outer   *moduleScope
+	opcodes map[string]*Opcode
+	// lastKernel is the one kernel whose body is kept. keptBytes is the memory of the device functions' bodies.
+	lastKernel *Function
+	keptBytes  int
 }
+
+// A span is the part of a module's text from start up to, but without, end.
+type span struct{ start, end int }
+
+// Function returns the function with a name, or nil if the module has no body for it.
+func (m *Module) Function(name string) *Function { return m.byName[name] }
 
 // A Function is a kernel or a device function.
 type Function struct {
 	Name   string
 	Kernel bool
-	// Header runs from the name to the opening brace, and Body from there to the closing one.
-	Header, Body []byte
+
+	module *Module
+	// headerText runs from the name to the opening brace, and text from there to the closing one.
+	headerText, text []byte
+	header           *header
+	body             *Body
+	bodyErr          error
 
 	start, end int             // In the module's text.
 	mentions   map[string]bool // What Body has been searched for.
@@ -83,7 +103,7 @@ func Parse(text []byte) (*Module, error) {
 func (m *Module) checkDeclarations() error {
 	count, comma := len(m.Functions)+len(m.shared), []byte(",")
 	for _, f := range m.Functions {
-		count += bytes.Count(f.Header, comma)
+		count += bytes.Count(f.headerText, comma)
 	}
 	for i := range m.shared {
 		count += bytes.Count(m.sharedDeclaration(i), comma)
@@ -104,6 +124,8 @@ func (m *Module) findFunctions() error {
 		return errTooManyDeclarations
 	}
 	slices.Sort(starts)
+	m.byName = map[string]*Function{}
+	previousEnd := 0
 	for i, start := range starts {
 		limit := len(m.text)
 		if i+1 < len(starts) {
@@ -115,15 +137,19 @@ func (m *Module) findFunctions() error {
 		}
 		if f != nil {
 			m.Functions = append(m.Functions, f)
+			m.byName[f.Name] = f
+			m.between = append(m.between, span{start: previousEnd, end: f.start})
+			previousEnd = f.end
 		}
 	}
+	m.between = append(m.between, span{start: previousEnd, end: len(m.text)})
 	return nil
 }
 
 // readFunction returns nil for a declaration without a body.
 func (m *Module) readFunction(start, limit int) (*Function, error) {
 	text := m.text[start:limit]
-	f := &Function{Kernel: text[1] == 'e', start: start}
+	f := &Function{Kernel: text[1] == 'e', start: start, module: m}
 	rest := text[1+len(identifier(text[1:])):]
 	if rest = bytes.TrimSpace(rest); !f.Kernel && bytes.HasPrefix(rest, []byte("(")) {
 		_, rest, _ = bytes.Cut(rest, []byte(")")) // The return value.
@@ -144,8 +170,8 @@ func (m *Module) readFunction(start, limit int) (*Function, error) {
 	if length < 0 {
 		return nil, m.errorf(start, "the body of %.200s is never closed", f.Name)
 	}
-	f.Header, f.Body = rest[len(f.Name):open], rest[open:open+length]
-	f.end = start + cap(text) - cap(f.Body) + length
+	f.headerText, f.text = rest[len(f.Name):open], rest[open:open+length]
+	f.end = start + cap(text) - cap(f.text) + length
 	return f, nil
 }
 
@@ -153,11 +179,11 @@ func (m *Module) readFunction(start, limit int) (*Function, error) {
 // With inspect, it also reads their code.
 func (m *Module) Code(inspect bool) code.Image {
 	image := code.Image{Image: m.Image, Empty: len(m.Functions) == 0 && !bytes.Contains(m.text, []byte(".global")) && !bytes.Contains(m.text, []byte(".const"))}
-	scope := m.scope()
+	oldScope := m.oldScope()
 	var callees []byte
 	for _, f := range m.Functions {
 		if inspect && !f.Kernel {
-			callees = []byte(code.Hash(callees, f.Body))
+			callees = []byte(code.Hash(callees, f.text))
 		}
 	}
 	for _, f := range m.Functions {
@@ -166,12 +192,12 @@ func (m *Module) Code(inspect bool) code.Image {
 		}
 		k := &occupancy.Kernel{
 			Symbol: f.Name, Target: m.Target, Virtual: m.Target.CC, Toolkit: m.Toolkit, Stage: occupancy.Uncompiled,
-			Registers: code.AnyRegisters, StaticSmem: scope.staticSmem(f), Barriers: barriersOf(f),
+			Registers: code.AnyRegisters, StaticSmem: oldScope.staticSmem(f), Barriers: barriersOf(f),
 			Stack: occupancy.NotShown, SpillStores: occupancy.NotShown, SpillLoads: occupancy.NotShown,
 		}
 		if readHeader(k, f); inspect {
-			k.CodeHash = code.Hash(f.Header, f.Body, callees)
-			k.Behavior = scope.profile(f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock))
+			k.CodeHash = code.Hash(f.headerText, f.text, callees)
+			k.Behavior = oldScope.profile(f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock))
 		}
 		image.Kernels = append(image.Kernels, k)
 	}

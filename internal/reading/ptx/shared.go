@@ -8,8 +8,8 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// A scope knows the shared variables and the functions of a module, and which of them a kernel reaches.
-type scope struct {
+// A oldScope knows the shared variables and the functions of a module, and which of them a kernel reaches.
+type oldScope struct {
 	module *Module
 	own    map[*Function][]variable
 	// outer holds the variables that are declared outside any function.
@@ -35,14 +35,14 @@ func (m *Module) sharedDeclaration(n int) []byte {
 	return declaration
 }
 
-func (m *Module) scope() *scope {
-	s := &scope{module: m, own: map[*Function][]variable{}, outer: map[string]variable{}, dynamic: map[string]bool{}, dynamicAlign: 1}
+func (m *Module) oldScope() *oldScope {
+	s := &oldScope{module: m, own: map[*Function][]variable{}, outer: map[string]variable{}, dynamic: map[string]bool{}, dynamicAlign: 1}
 	for n, at := range m.shared {
 		line := lineBefore(m.text, at)
 		if bytes.Contains(line, []byte(".param")) {
 			continue // A pointer's address space.
 		}
-		variables := parseVariables(m.sharedDeclaration(n), nil)
+		variables := splitVariables(m.sharedDeclaration(n), nil)
 		i := sort.Search(len(m.Functions), func(i int) bool { return m.Functions[i].end > at })
 		switch {
 		case bytes.Contains(line, []byte(".extern")):
@@ -61,7 +61,7 @@ func (m *Module) scope() *scope {
 
 // staticSmem bounds a kernel's static shared memory. The bounds differ by padding, and by variables that
 // only functions which may never be called use.
-func (s *scope) staticSmem(kernel *Function) occupancy.Range {
+func (s *oldScope) staticSmem(kernel *Function) occupancy.Range {
 	var size occupancy.Range
 	align, padding, uniform := 0, 0, true
 	add := func(v variable, certain bool) {
@@ -88,7 +88,7 @@ func (s *scope) staticSmem(kernel *Function) occupancy.Range {
 	return size
 }
 
-func (s *scope) visitReachable(kernel *Function, visit func(v variable, certain bool)) {
+func (s *oldScope) visitReachable(kernel *Function, visit func(v variable, certain bool)) {
 	reached, _ := s.reach(kernel)
 	seen := map[string]bool{}
 	for _, f := range reached {

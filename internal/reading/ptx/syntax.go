@@ -28,6 +28,7 @@ type Instruction struct {
 	Guard Operand
 	*Opcode
 	// Operands are in order. Those of a call are always three: a List of results, the callee, and a List of arguments.
+	// Those of brx.idx are the index, and a List of Labels.
 	Operands []Operand
 	Position Position
 }
@@ -134,6 +135,7 @@ const (
 	Vector                   // {%f1, %f2}
 	Pair                     // %r1|%p1
 	List                     // (param0, param1)
+	Part                     // %r1.b0 or v.x: a part, which Name gives, of the one Register in Elements.
 )
 
 // A Variable is a parameter, or a variable in memory.

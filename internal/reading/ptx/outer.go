@@ -1,0 +1,110 @@
+package ptx
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+// A moduleScope holds what a module declares outside its functions.
+type moduleScope struct {
+	variables map[string]*Variable
+	// files holds the base names of the source files, by the numbers that .loc uses.
+	files map[int]string
+	// err is the first declaration that does not parse. The names of such declarations stay undeclared.
+	err error
+}
+
+// Place returns a position as "blur.cu:12", or "" if it is unknown.
+func (m *Module) Place(p Position) string {
+	file := m.moduleScope().files[p.File]
+	if file == "" || p.Line == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", file, p.Line)
+}
+
+func (m *Module) moduleScope() *moduleScope {
+	if m.outer == nil {
+		m.outer = &moduleScope{variables: map[string]*Variable{}, files: map[int]string{}}
+		for _, part := range m.between {
+			t := newTokenizer(m.text, part)
+			m.outer.read(&t)
+		}
+	}
+	return m.outer
+}
+
+// read reads the text between two functions.
+func (s *moduleScope) read(t *tokenizer) {
+	for !t.atEnd() {
+		switch {
+		case len(s.variables)+len(s.files) > mostDeclarations:
+			t.fail(errTooManyDeclarations)
+		case t.accept(".file"):
+			s.readFile(t)
+		case t.accept(".section"):
+			t.skipSection()
+		case t.is(".func"), t.is(".entry"):
+			t.skipPast(";") // The function has no body, and its parameters are not the module's variables.
+		case t.is(".extern"):
+			ahead := *t
+			ahead.advance()
+			if ahead.startsVariable() {
+				s.readVariables(t)
+			} else {
+				t.advance()
+			}
+		case t.startsVariable():
+			s.readVariables(t)
+		default:
+			t.advance() // Directives such as .target and .visible declare nothing.
+		}
+	}
+	if s.err == nil {
+		s.err = t.err
+	}
+}
+
+func (s *moduleScope) readVariables(t *tokenizer) {
+	t.variables(func(v *Variable) {
+		if len(s.variables) > mostDeclarations {
+			t.fail(errTooManyDeclarations)
+		}
+		// A definition counts for more than an .extern declaration of the same name.
+		if t.err == nil && (s.variables[v.Name] == nil || !v.External) {
+			s.variables[v.Name] = v
+		}
+	})
+}
+
+// readFile reads the rest of `.file 1 "/src/blur.cu"`.
+func (s *moduleScope) readFile(t *tokenizer) {
+	number := t.count()
+	var path string
+	// Clang may give the folder and the name as two strings.
+	for t.kind == stringToken {
+		path = strings.Trim(string(t.text), `"`)
+		t.advance()
+	}
+	s.files[number] = path[strings.LastIndexAny(path, `/\`)+1:]
+}
+
+// skipSection moves past debug data, which can be most of a module and has no braces inside.
+func (t *tokenizer) skipSection() {
+	length := bytes.IndexByte(t.source[t.start:], '}')
+	if length < 0 {
+		t.failf("a section is never closed")
+		return
+	}
+	t.end = t.start + length + len("}")
+	t.advance()
+}
+
+// skipPast consumes tokens up to and with one that is spelled as text.
+func (t *tokenizer) skipPast(text string) {
+	for !t.atEnd() && !t.is(text) {
+		t.advance()
+	}
+	t.expect(text)
+}
