@@ -11,6 +11,9 @@ type Profile struct {
 	// Proofs holds the proof for launches with one, two and three axes. Beyond those axes, the block and the grid
 	// are 1. Unlike the rest of a Profile, a proof never guesses.
 	Proofs [3]Proof
+	// OtherArch is 0 if the profile was read from the kernel's own PTX. Otherwise it is the compute capability,
+	// such as 86, of the PTX that stood in for it, in which __CUDA_ARCH__ may have selected other code.
+	OtherArch int
 
 	// Opaque says why the code could not be analysed in full, and is empty if it could. If it is set,
 	// only the fields down to SyncsGrid may be set too, and Proofs.
