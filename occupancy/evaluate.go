@@ -31,12 +31,13 @@ func evaluate(d *devices.Device, k *Kernel, u usage, l *Launch) Result {
 		return Result{Verdict: Fails, Cause: BadBlock}
 	}
 	blocks, limiter := residency(a, u, l, threads)
+	grid := gridInBlocks(k, l)
 
 	verdict, cause := Fails, NoCause
 	switch {
 	case block[2] > devices.MaxBlockZ:
 		cause = BadBlock
-	case !within(&l.Grid, devices.MaxGridX, devices.MaxGridYZ):
+	case !within(&grid, devices.MaxGridX, devices.MaxGridYZ):
 		cause = BadGrid
 	case k.LaunchBounds > 0 && threads > k.LaunchBounds:
 		cause = OverLaunchBounds
@@ -72,6 +73,18 @@ func within(d *Dim3, limitX, limitYZ uint64) bool {
 	return uint64(d[0]-1) < limitX && uint64(d[1]-1) < limitYZ && uint64(d[2]-1) < limitYZ
 }
 
+// gridInBlocks returns the blocks that a launch starts on each axis.
+func gridInBlocks(k *Kernel, l *Launch) Dim3 {
+	if !k.GridCountsClusters {
+		return l.Grid
+	}
+	var grid Dim3
+	for axis, clusters := range l.Grid {
+		grid[axis] = Dim3{clusters, max(k.Cluster[axis], 1), 1}.Size() // Size does not overflow.
+	}
+	return grid
+}
+
 // usesCluster reports whether the launch or the kernel asks for a cluster. It tests the axes together for speed.
 func usesCluster(k *Kernel, l *Launch) bool {
 	return l.Cluster[0]|l.Cluster[1]|l.Cluster[2]|k.Cluster[0] != 0 || k.NeedsCluster
@@ -88,6 +101,7 @@ func clusterOf(k *Kernel, l *Launch) Dim3 {
 func judgeCluster(a *devices.Arch, k *Kernel, l *Launch) (Verdict, Cause) {
 	cluster := clusterOf(k, l)
 	blocks := cluster.Size()
+	grid := gridInBlocks(k, l)
 	switch {
 	case a.MaxCluster == 0 && blocks == 1:
 		return OK, NoCause
@@ -95,7 +109,7 @@ func judgeCluster(a *devices.Arch, k *Kernel, l *Launch) (Verdict, Cause) {
 		return Fails, NoClusters
 	case blocks == 0, !k.Cluster.IsZero() && cluster != k.Cluster:
 		return Fails, BadCluster
-	case l.Grid[0]%cluster[0] != 0, l.Grid[1]%cluster[1] != 0, l.Grid[2]%cluster[2] != 0:
+	case grid[0]%cluster[0] != 0, grid[1]%cluster[1] != 0, grid[2]%cluster[2] != 0:
 		return Fails, GridNotClusters
 	case k.MaxCluster > 0 && blocks > int64(k.MaxCluster):
 		return Fails, ClusterTooLarge
@@ -110,7 +124,7 @@ func judgeCluster(a *devices.Arch, k *Kernel, l *Launch) (Verdict, Cause) {
 }
 
 func judgeCooperative(d *devices.Device, k *Kernel, l *Launch, blocksPerSM int) (Verdict, Cause) {
-	blocks := l.Grid.Size()
+	blocks := gridInBlocks(k, l).Size()
 	cluster := clusterOf(k, l).Size()
 	switch {
 	case !d.CooperativeLaunch:

@@ -79,7 +79,11 @@ func (e explainer) explain() (reason string, fixes []string) {
 	case BadBlock:
 		return e.badBlock()
 	case BadGrid:
-		return e.badGrid()
+		reason, fixes = e.badGrid()
+		if grid := gridInBlocks(k, l); grid != l.Grid && grid.Size() > 0 {
+			reason = fmt.Sprintf("the grid %s counts clusters of %s blocks, so in blocks %s", l.Grid, k.Cluster, reason)
+		}
+		return reason, fixes
 	case OverLaunchBounds:
 		return fmt.Sprintf("a block of %s threads is over the kernel's __launch_bounds__(%d)", l.Block, k.LaunchBounds),
 			[]string{
@@ -120,7 +124,7 @@ func (e explainer) badBlock() (string, []string) {
 }
 
 func (e explainer) badGrid() (string, []string) {
-	grid := e.launch.Grid
+	grid := gridInBlocks(e.kernel, e.launch)
 	if grid.Size() == 0 {
 		return fmt.Sprintf("the grid %s has no blocks", grid), []string{"skip the launch when there is no work"}
 	}

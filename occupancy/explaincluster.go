@@ -52,7 +52,7 @@ func (e explainer) clusterNotPortable(cluster Dim3) (string, []string) {
 func (e explainer) cooperativeTooLarge() (string, []string) {
 	d := e.device
 	perSM := e.result.BlocksPerSM
-	blocks := e.launch.Grid.Size()
+	blocks := gridInBlocks(e.kernel, e.launch).Size()
 	reason := fmt.Sprintf("all %s of a cooperative grid must be resident at once, and an SM holds %d",
 		words.Count(blocks, "block"), perSM)
 	shrinkGrid := fmt.Sprintf("launch at most %d times the SM count, read at run time, "+

@@ -74,6 +74,9 @@ type Kernel struct {
 	RequiredBlock Dim3
 	// Cluster is the size in blocks that __cluster_dims__ fixes, or zero.
 	Cluster Dim3
+	// GridCountsClusters is true if the grid of a launch counts clusters of that size, and not blocks.
+	// CUDA 13 compiles __block_size__ so.
+	GridCountsClusters bool
 	// NeedsCluster marks a kernel that can only be launched in clusters.
 	NeedsCluster bool
 	// MaxCluster is the most blocks in a cluster that the launch bounds allow, or 0 without a limit.

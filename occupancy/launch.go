@@ -61,6 +61,7 @@ func PreferCarveout(percent int) Carveout {
 
 // A Launch is what stands between <<< and >>>, with the attributes that were set beforehand.
 type Launch struct {
+	// Grid counts blocks, or clusters where [Kernel.GridCountsClusters] says so.
 	Block, Grid Dim3
 	// DynamicSmem is bytes per block.
 	DynamicSmem int64

@@ -32,3 +32,9 @@ compile -cubin -arch=sm_53 kernels/zoo.cu -o binaries/zoo-sm53.cubin
 compile -cubin -arch=sm_120a kernels/clusters.cu -o binaries/clusters-sm120a.cubin
 compile -ptx -arch=sm_80 kernels/shapes.cu -o binaries/shapes.ptx
 compile -ptx -arch=sm_90 kernels/clusters.cu -o binaries/clusters.ptx
+
+# These need CUDA 13.2. Name its nvcc in NVCC13 to rebuild them.
+if [ -n "${NVCC13:-}" ]; then
+  "$NVCC13" -ptx -arch=sm_90 kernels/cluster_grid.cu -o cuda13/cluster_grid.ptx
+  "$NVCC13" -cubin -arch=sm_90 kernels/cluster_grid.cu -o cuda13/cluster_grid.cubin
+fi

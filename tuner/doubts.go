@@ -32,6 +32,11 @@ func (s *search) doubts(at *placement) (warnings []string) {
 		warn(at.kernelThat(hasFixedGrid),
 			"never multiplies blockIdx by blockDim, so the grid may be wrong; set tile, as [1] for a block per row")
 	}
+	if at.GridsDiffer {
+		warnings = append(warnings, fmt.Sprintf(
+			"rule %s: its kernels count their grids in clusters of different sizes, so the grid is too large "+
+				"for some; give each a rule of its own", at.Name))
+	}
 	if at.DynamicSmem == nil {
 		warn(at.kernelThat(usesDynamicSmem), "uses dynamic shared memory, and gets none; set dynamic_smem")
 	}

@@ -67,6 +67,7 @@ func (p *Pick) setLaunch(at *placement, shape *config.Shape) {
 	p.Tile = shape.Tile
 	p.DynamicSmem = shape.DynamicSmem
 	p.Cluster = at.Cluster
+	p.GridCountsClusters = at.GridCountsClusters
 	p.GridKind = GridKind(at.Grid)
 	p.Rank = at.Rank
 	p.BlocksPerSM = result.BlocksPerSM

@@ -61,8 +61,11 @@ type Pick struct {
 	Rank int
 	// Tile is the elements that a block covers on each axis.
 	Tile occupancy.Dim3
-	// Cluster is what each axis of the grid must be a multiple of, or zero.
-	Cluster     occupancy.Dim3
+	// Cluster is what each axis of the grid must be a multiple of, in blocks, or zero.
+	Cluster occupancy.Dim3
+	// GridCountsClusters is true if Grid counts such clusters and not blocks, as the kernels' launches do.
+	GridCountsClusters bool
+
 	DynamicSmem int64
 	// SmemOptIn says that the launch needs cudaFuncAttributeMaxDynamicSharedMemorySize raised.
 	SmemOptIn bool

@@ -24,6 +24,8 @@ type kernelJSON struct {
 	RequiredBlock  *occupancy.Dim3 `json:"required_block,omitempty"`
 	Cluster        *occupancy.Dim3 `json:"cluster,omitempty"`
 	ParamSizes     []int           `json:"param_sizes,omitzero"`
+
+	GridCountsClusters bool `json:"grid_counts_clusters,omitempty"`
 }
 
 func newKernelJSON(k *occupancy.Kernel) kernelJSON {
@@ -44,6 +46,8 @@ func newKernelJSON(k *occupancy.Kernel) kernelJSON {
 		RequiredBlock:  orNull(k.RequiredBlock),
 		Cluster:        orNull(k.Cluster),
 		ParamSizes:     k.ParamSizes,
+
+		GridCountsClusters: k.GridCountsClusters,
 	}
 	if k.Stage == occupancy.Unlinked {
 		// The linker may raise what the compiler reported. The stage tells a reader that these are lower bounds.

@@ -123,4 +123,5 @@ func adopt(k, source *occupancy.Kernel) {
 	}
 	k.RequiredBlock = source.RequiredBlock
 	k.Cluster = source.Cluster
+	k.GridCountsClusters = source.GridCountsClusters
 }

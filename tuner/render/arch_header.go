@@ -33,8 +33,9 @@ type kernelBody struct {
 	SmemOptIn   bool
 	Cooperative bool
 	// Cluster is 1 on every axis for a kernel without clusters.
-	Cluster occupancy.Dim3
-	Launch  launchFunction
+	Cluster            occupancy.Dim3
+	GridCountsClusters bool
+	Launch             launchFunction
 }
 
 func renderArchHeader(scope headerScope, arch *architecture, entries []*entry) []byte {
@@ -65,12 +66,13 @@ func renderArchHeader(scope headerScope, arch *architecture, entries []*entry) [
 
 func newKernelBody(e *entry, p *tuner.Pick) kernelBody {
 	return kernelBody{
-		launchConfig: launchConfigOf(p),
-		HasRule:      e.hasRule,
-		BlocksPerSM:  p.BlocksPerSM,
-		SmemOptIn:    p.SmemOptIn,
-		Cooperative:  p.GridKind == tuner.Cooperative,
-		Cluster:      occupancy.Dim3{max(p.Cluster[0], 1), max(p.Cluster[1], 1), max(p.Cluster[2], 1)},
-		Launch:       launchFunctionOf(p),
+		launchConfig:       launchConfigOf(p),
+		HasRule:            e.hasRule,
+		BlocksPerSM:        p.BlocksPerSM,
+		SmemOptIn:          p.SmemOptIn,
+		Cooperative:        p.GridKind == tuner.Cooperative,
+		Cluster:            occupancy.Dim3{max(p.Cluster[0], 1), max(p.Cluster[1], 1), max(p.Cluster[2], 1)},
+		GridCountsClusters: p.GridCountsClusters,
+		Launch:             launchFunctionOf(p),
 	}
 }

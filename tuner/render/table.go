@@ -110,6 +110,9 @@ func (w *tableWriter) launch(p *tuner.Pick) {
 		w.setDim("tile", p.Tile)
 	}
 	w.setDim("cluster", p.Cluster)
+	if p.GridCountsClusters {
+		w.set("grid_counts_clusters", "true")
+	}
 	if p.GridKind != tuner.Cover {
 		w.set("grid_kind", strconv.Quote(string(p.GridKind)))
 		w.set("blocks_per_sm", strconv.Itoa(p.BlocksPerSM))

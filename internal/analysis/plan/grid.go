@@ -20,6 +20,22 @@ func coveringGrid(problem, tile, cluster occupancy.Dim3) occupancy.Dim3 {
 	return grid
 }
 
+// gridUnit returns the blocks on each axis that a kernel starts for each step of its launch's grid.
+func gridUnit(k *occupancy.Kernel) occupancy.Dim3 {
+	if k.GridCountsClusters && !k.Cluster.IsZero() {
+		return k.Cluster
+	}
+	return occupancy.Dim3{1, 1, 1}
+}
+
+// inClusters converts a grid of whole clusters from blocks to clusters.
+func inClusters(grid, cluster occupancy.Dim3) occupancy.Dim3 {
+	for axis := range grid {
+		grid[axis] /= cluster[axis]
+	}
+	return grid
+}
+
 // residentGrid cuts a covering grid down to about capacity blocks, giving x the first claim.
 // The generated headers do the same at run time.
 func residentGrid(cover, cluster occupancy.Dim3, capacity int64) occupancy.Dim3 {

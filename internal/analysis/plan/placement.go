@@ -17,6 +17,11 @@ type Placement struct {
 	Kernels []*occupancy.Kernel
 	// Cluster is the least size that is a multiple of every kernel's cluster, or zero.
 	Cluster occupancy.Dim3
+	// GridCountsClusters is true if a launch's grid counts clusters of that size, and not blocks.
+	GridCountsClusters bool
+	// GridsDiffer is true if one grid starts different numbers of blocks for different kernels, because only
+	// some count it in clusters. The grid is then in blocks, which is too large for those.
+	GridsDiffer bool
 	// Missing is the status of a module that holds one of the kernels but does not load, or nil.
 	Missing *input.Status
 }
@@ -39,7 +44,9 @@ func (b *Binding) On(l *input.Loaded) Placement {
 		for axis, n := range k.Cluster {
 			p.Cluster[axis] = leastCommonMultiple(p.Cluster[axis], n)
 		}
+		p.GridsDiffer = p.GridsDiffer || gridUnit(k) != gridUnit(p.Kernels[0])
 	}
+	p.GridCountsClusters = len(p.Kernels) > 0 && !p.GridsDiffer && gridUnit(p.Kernels[0]).Size() > 1
 	return p
 }
 
@@ -81,6 +88,9 @@ func (p *Placement) LaunchInto(launch *occupancy.Launch, shape *config.Shape) oc
 		}
 		resident := int64(p.Evaluate(launch).BlocksPerSM * max(p.Device().VisibleSMs(), 1))
 		launch.Grid = residentGrid(launch.Grid, p.Cluster, resident)
+	}
+	if p.GridCountsClusters {
+		launch.Grid = inClusters(launch.Grid, p.Cluster)
 	}
 	return p.Evaluate(launch)
 }

@@ -68,6 +68,9 @@ func (f *File) Launch(r *config.Rule, d *devices.Device) (occupancy.Launch, erro
 	if cluster := row.Get("cluster"); cluster.Exists() {
 		launch.Grid = read.Dim(cluster, largest)
 	}
+	if read.Bool(row.Get("grid_counts_clusters")) {
+		launch.Grid = occupancy.Dim3{1, 1, 1}
+	}
 	if row.Get("grid").Exists() {
 		grid := read.Dim(row.Get("grid"), largest)
 		if !launch.Cooperative || d.SMs > 0 {

@@ -26,6 +26,7 @@ const (
 	attrMaxCluster      = 0x3f // EIATTR_MAX_CLUSTER_RANK
 	attrLargeParam      = 0x45 // EIATTR_KPARAM_INFO_V2
 	attrBarriers        = 0x4c // EIATTR_NUM_BARRIERS
+	attrClusterGrid     = 0x5b // EIATTR_BLOCKS_ARE_CLUSTERS
 )
 
 // attrArchSpecific is the attribute of .nv.compat that marks a target such as sm_100a.
@@ -161,6 +162,8 @@ func applyToKernel(k *occupancy.Kernel, a *attribute) {
 		k.RequiredBlock = a.dim3()
 	case attrCluster:
 		k.Cluster = a.dim3()
+	case attrClusterGrid:
+		k.GridCountsClusters = true
 	case attrExplicitCluster:
 		k.NeedsCluster = true
 	case attrMaxCluster:

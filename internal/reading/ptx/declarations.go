@@ -113,6 +113,8 @@ func readHeader(k *occupancy.Kernel, f *Function) {
 			k.Registers.Max = min(k.Registers.Max, max(int(d[0]), 24))
 		case "reqnctapercluster":
 			k.Cluster = d
+		case "blocksareclusters":
+			k.GridCountsClusters = true
 		case "explicitcluster":
 			k.NeedsCluster = true
 		case "maxclusterrank":

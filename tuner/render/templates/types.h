@@ -48,6 +48,7 @@ struct Plan {
   unsigned dynamic_smem;
   bool smem_opt_in;
   int blocks_per_sm;
+  bool grid_counts_clusters;  // As for a kernel with __block_size__. Other grids count blocks.
 };
 
 inline Launch refuse(const Plan& plan, Status status) {
@@ -77,7 +78,7 @@ inline Launch grid_for(const Plan& plan, Size x, Size y, Size z, unsigned long l
     } else if (clusters > most) {
       return refuse(plan, Status::too_large);
     }
-    grid[axis] = static_cast<unsigned>(clusters) * cluster[axis];
+    grid[axis] = static_cast<unsigned>(clusters) * (plan.grid_counts_clusters ? 1 : cluster[axis]);
   }
   return Launch{Status::ok, Dim{grid[0], grid[1], grid[2]}, plan.block, plan.dynamic_smem};
 }
