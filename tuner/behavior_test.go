@@ -9,7 +9,6 @@ import (
 	"github.com/launchfit/launchfit/internal/basics/testenv"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
-	"github.com/launchfit/launchfit/tuner/render"
 )
 
 const shapesPTX = "testdata/binaries/shapes.ptx"
@@ -81,16 +80,6 @@ func TestIdiomsOfRealProjects(t *testing.T) {
 	testenv.Nvcc(t, dir, "-ptx", "-arch=sm_80", testenv.Path(t, "testdata/kernels/idioms.cu"))
 	path := dir + "/idioms.ptx"
 	checkOnlyFreeKernelsGetBlocks(t, path, 23)
-
-	starter := string(render.Starter(inspect(t, path), nil, nil))
-	for _, want := range []string{
-		"free_rank_in_a_group]\n# problem = [1000000]", "free_blocks_numbered_across]\n# problem = [1000000]",
-		"free_first_warp_loads]\n# problem = [1920, 1080]", `tile = ["warps"]`, "tile = [1] ", "free_grid_sync]\n# problem = [1000000]", `# grid = "cooperative"`,
-	} {
-		if !strings.Contains(starter, want) {
-			t.Errorf("the starter lacks %q:\n%s", want, starter)
-		}
-	}
 
 	const wide = "\nproblem = [4096]\n"
 	for rule, want := range map[string]string{

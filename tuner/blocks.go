@@ -119,10 +119,13 @@ func (sets axisSets) worthTiming() iter.Seq[occupancy.Dim3] {
 	return sets.shortlist(slices.Compact(oneAxis), twoAxes, powersOfTwo)
 }
 
+// shortAxis is the most values of an axis that are all worth ranking.
+const shortAxis = 16
+
 // shortlist yields all blocks if there are few. Otherwise it thins out each axis that has many values:
 // to sizes[0] if there is one such axis, to sizes[1] if there are two, and to sizes[2] if there are three.
 func (sets axisSets) shortlist(sizes ...[]int64) iter.Seq[occupancy.Dim3] {
-	const shortList, shortAxis = 512, 16
+	const shortList = 512
 	if len(sets[0])*len(sets[1])*len(sets[2]) <= shortList {
 		return sets.all()
 	}

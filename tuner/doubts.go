@@ -19,7 +19,7 @@ func (s *search) doubts(at *placement) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("rule %s: %s %s", at.Name, at.nameOf(k), doubt))
 		}
 	}
-	if k := at.dependentKernel(); k != nil && at.measured == nil && s.leavesSizeOpen() {
+	if k := at.judgement.Dependent; k != nil && at.measured == nil && s.leavesSizeOpen() {
 		warn(k, "seems to depend on its block, because %s; set block", k.Behavior.ShapeBound)
 	}
 	if at.Exact && at.Tile == nil && at.Rank > 0 && at.ExactBlock().Rank() > at.Rank {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/project/config"
@@ -78,6 +79,12 @@ func (s *search) explainMiss(candidates []allowed, placements []*placement) Fail
 		f.Reason = fmt.Sprintf("none of the %s that the rule allows launches; at %s, %s",
 			words.Count(len(candidates), "block"), launch.Block, f.Reason)
 	}
+	if resize.SmallerBlockMends(finding.Result) {
+		if len(s.group) > 1 {
+			launch.Grid = occupancy.Dim3{1, 1, 1} // The rules share the block, and each has a grid of its own.
+		}
+		f.Fixes = resize.PreferSmallerBlock(f.Fixes, at.Device(), kernelsOf(placements, allRules), launch)
+	}
 	if finding.Cause == occupancy.TooMuchSmem && !at.SmemOptIn {
 		launch.SmemOptIn = true
 		if at.Evaluate(&launch).Verdict == occupancy.OK {
@@ -91,7 +98,7 @@ func (s *search) explainMiss(candidates []allowed, placements []*placement) Fail
 func (s *search) explainRejection(c *allowed, placements []*placement) Failure {
 	f := Failure{Device: placements[0].Device(), Name: placements[0].Name}
 	for _, at := range placements {
-		if at.rejections != nil && !at.rejections.allow(c.candidate(), s.blockIsGiven) {
+		if at.rejections != nil && !at.rejections.allow(c.candidate(), s.blockIsGiven()) {
 			f.Name = at.Name
 			f.Diagnosis = at.rejections.diagnosis()
 			break

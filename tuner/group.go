@@ -15,6 +15,10 @@ type outcome struct {
 	picks    []Pick
 	failures []Failure
 	warnings words.Set
+	// advisories are the warnings that stop no build.
+	advisories words.Set
+	// unproven names the rules that free a block with neither a proof nor a verified pick.
+	unproven words.Set
 	// common is the best block that launches on every device. It is zero if there is none, or none was asked for.
 	common occupancy.Dim3
 }
@@ -24,24 +28,30 @@ func (t *tuning) tuneGroup(group plan.Group, out *outcome) error {
 	placements := t.place(group, out)
 	out.picks = make([]Pick, 0, len(placements))
 	hasRule := !group[0].Assumed
-	if !hasRule && out.withholdSuggestion(group[0].Name, placements) {
-		return nil
-	}
 	s, err := newSearch(group, placements)
 	if err != nil {
 		return err
 	}
 	if hasRule {
 		out.warnings.Add(useMeasurements(placements, t.measurementsByRule)...)
-		for i := range placements {
-			out.warnings.Add(s.doubts(&placements[i])...)
-		}
 	}
 	sets := mustShareBlock(placements)
+	if !hasRule && symbol.IsLibrary(group[0].Name) {
+		out.leaveToLibrary(s, sets)
+		return nil
+	}
 	for _, sharing := range sets {
 		if err := t.solve(s, sharing, out); err != nil {
 			return err
 		}
+	}
+	// Only the search settles whether a proof beats the signs that a kernel depends on its block.
+	if hasRule {
+		for i := range placements {
+			out.warnings.Add(s.doubts(&placements[i])...)
+		}
+	} else if out.withholdSuggestion(group[0].Name, placements) {
+		return nil
 	}
 
 	loadsEverywhere := len(placements) == len(t.all)*len(group)
@@ -74,7 +84,7 @@ func (t *tuning) place(group plan.Group, out *outcome) []placement {
 
 // solve picks one block for placements that must share it, or finds out which devices stand in the way.
 func (t *tuning) solve(s *search, sharing []*placement, out *outcome) error {
-	ranking, err := s.rank(sharing)
+	ranking, err := s.rankProven(sharing)
 	if err != nil {
 		return err
 	}
@@ -85,6 +95,7 @@ func (t *tuning) solve(s *search, sharing []*placement, out *outcome) error {
 				p.Estimates = at.estimates(ranking)
 			}
 			out.picks = append(out.picks, p)
+			out.adviseOn(s, at, sharing, ranking)
 		}
 		return nil
 	}

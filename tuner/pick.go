@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/project/config"
@@ -12,8 +13,8 @@ import (
 )
 
 const (
-	anyBlockWillDo = "Kernels without a rule are taken to be correct at any 1-D block, with no dynamic shared " +
-		"memory; launchfit init starts a config with rules."
+	anyBlockWillDo = "Kernels without a rule are taken to need no dynamic shared memory and, where that is " +
+		"unproven, to be correct at any 1-D block; launchfit init starts a config with rules."
 	logShowsNoCode = "A log shows no code, so measurements are taken to hold while a kernel's resource usage " +
 		"is the same."
 )
@@ -28,7 +29,11 @@ func limitsOnly(at *placement, reason string) Pick {
 	for _, k := range at.Kernels[1:] {
 		assumptions.Add(k.Assumptions...)
 	}
+	verdict, why := at.resizable()
 	return Pick{
+		Resizable:       string(verdict),
+		ResizableReason: why,
+
 		Device:      at.Device(),
 		Name:        at.Name,
 		Kernels:     at.Kernels,
@@ -58,7 +63,15 @@ func (s *search) pick(at *placement, ranking []ranked) Pick {
 	if len(ranking) > 1 && p.Basis != Measured {
 		p.Caveats = caveatsOf(at)
 	}
+	if k := resize.LackingPTX(at.Kernels); k != nil && p.Basis != Measured && s.leavesChoice() {
+		p.Caveats = append(slices.Clip(p.Caveats), uncheckedCaveat(k))
+	}
 	return p
+}
+
+// uncheckedCaveat says that launchfit could not look at a kernel's code.
+func uncheckedCaveat(k *occupancy.Kernel) string {
+	return "Without PTX, nothing was checked of whether a kernel is correct at its pick; " + resize.HowToGetPTX(k) + "."
 }
 
 func (p *Pick) setLaunch(at *placement, shape *config.Shape) {
@@ -97,42 +110,57 @@ func (s *search) reason(at *placement, ranking []ranked) string {
 		return "the kernel was compiled for this block"
 	case at.SameBlockAs != nil:
 		return "the same block as " + at.SameBlockAs.Name
-	case at.rejections != nil && !s.blockIsGiven:
+	case at.rejections != nil && !s.blockIsGiven():
 		return "verified by bench, which rejected other blocks on " + words.And(at.rejections.gpus)
 	case len(ranking) == 1 && len(s.usual) <= 1:
 		return "the only block that the rule allows"
+	case len(ranking) == 1 && at.mustDivide():
+		return "the only block that divides the problem and launches"
 	case len(ranking) == 1:
 		return "the only block tried that launches"
 	}
-	return fmt.Sprintf("best of %d; bound by %s", len(ranking), bottleneck(at.termsOf(ranking[0].allowed)))
+	among := ""
+	if at.mustDivide() {
+		among = " that divide the problem"
+	}
+	return fmt.Sprintf("best of %d%s; bound by %s", len(ranking), among, bottleneck(at.termsOf(ranking[0].allowed)))
 }
 
-// withholdSuggestion gives only its limits to a kernel without a rule whose block is not ours to
-// suggest, and reports whether it did.
+// leaveToLibrary gives only its limits to a kernel of Thrust or CUB.
+func (out *outcome) leaveToLibrary(s *search, sets [][]*placement) {
+	for _, sharing := range sets {
+		s.judge(sharing)
+		for _, at := range sharing {
+			p := limitsOnly(at, "Thrust and CUB choose their own blocks")
+			p.Library = true
+			out.picks = append(out.picks, p)
+		}
+	}
+}
+
+// withholdSuggestion leaves only its limits to a kernel without a rule that seems to depend on its block on any
+// device, and reports whether it did.
 func (out *outcome) withholdSuggestion(name string, placements []placement) bool {
 	dependence := ""
 	for i := range placements {
-		if k := placements[i].dependentKernel(); k != nil {
+		if k := placements[i].judgement.Dependent; k != nil {
 			dependence = k.Behavior.ShapeBound
 		} else if placements[i].kernelIgnoring(0) != nil {
 			dependence = cmp.Or(dependence, "it never reads threadIdx.x")
 		}
 	}
-	isLibrary := symbol.IsLibrary(name)
-	var reason string
-	switch {
-	case isLibrary:
-		reason = "Thrust and CUB choose their own blocks"
-	case dependence != "":
-		reason = "it depends on its block"
-		out.warnings.Add(fmt.Sprintf("%s: no suggestion, because %s; give its block in a rule",
-			symbol.Short(name), dependence))
-	default:
+	if dependence == "" {
 		return false
 	}
+	*out = outcome{picks: out.picks[:0]}
+	out.warnings.Add(fmt.Sprintf("%s: no suggestion, because %s; give its block in a rule",
+		symbol.Short(name), dependence))
 	for i := range placements {
-		p := limitsOnly(&placements[i], reason)
-		p.Library = isLibrary
+		p := limitsOnly(&placements[i], "it depends on its block")
+		if p.Resizable != string(resize.No) {
+			p.Resizable = string(resize.No)
+			p.ResizableReason = dependence
+		}
 		out.picks = append(out.picks, p)
 	}
 	return true
@@ -145,8 +173,8 @@ func caveatsOf(at *placement) (caveats []string) {
 		caveats = extrapolated
 	}
 	if k := at.kernelThat(func(k *occupancy.Kernel) bool { return k.Behavior.Opaque != "" }); k != nil {
-		return append(slices.Clip(caveats), fmt.Sprintf("Where a kernel's PTX cannot be followed because %s, its pick "+
-			"rests on its resource usage alone, and may be a block at which it is wrong.", k.Behavior.Opaque))
+		return append(slices.Clip(caveats), fmt.Sprintf("Where a kernel's work cannot be counted because %s, the "+
+			"speed of its pick is judged by its resource usage alone.", k.Behavior.Opaque))
 	}
 	return caveats
 }

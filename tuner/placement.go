@@ -4,6 +4,7 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/cost"
 	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/basics/partition"
 	"github.com/launchfit/launchfit/occupancy"
 )
@@ -20,6 +21,8 @@ type placement struct {
 	codeUnchecked bool
 	// rejections is nil unless bench found the kernel wrong at some block.
 	rejections *rejections
+	// judgement says whether the kernels may be resized, and within which limits the search keeps.
+	judgement resize.Judgement
 
 	// model and likely are made when they are first needed. likely stands in for resource usage that is not final.
 	model  *cost.Model
@@ -75,13 +78,6 @@ func (at *placement) kernelThat(test func(*occupancy.Kernel) bool) *occupancy.Ke
 		}
 	}
 	return nil
-}
-
-// dependentKernel returns a kernel that seems to be correct at one block only and does not say which, or nil.
-func (at *placement) dependentKernel() *occupancy.Kernel {
-	return at.kernelThat(func(k *occupancy.Kernel) bool {
-		return k.Behavior.ShapeBound != "" && k.RequiredBlock.IsZero()
-	})
 }
 
 // kernelIgnoring returns a kernel that never reads one axis of threadIdx, or nil.

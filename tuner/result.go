@@ -23,7 +23,7 @@ type Basis string
 
 // The bases of a pick.
 const (
-	// Assumed is a kernel with no rule. Its block is a suggestion, right only if any 1-D block is.
+	// Assumed is a kernel with no rule. Its block is a suggestion, and Pick.Resizable says whether it is proven.
 	Assumed Basis = "assumed"
 	// FromRule is the model's choice among the blocks that a rule allows.
 	FromRule Basis = "rule"
@@ -39,6 +39,9 @@ type Result struct {
 	// Failures are the rules that cannot be met, and the devices that have no code.
 	Failures []Failure
 	Warnings []string
+	// Advisories are warnings about the evidence for picks that obey their rules. Unlike Warnings, they are no
+	// reason to stop a build.
+	Advisories []string
 }
 
 // A Pick is the launch configuration of one rule, or of one kernel without a rule, on one device.
@@ -76,6 +79,14 @@ type Pick struct {
 	BlocksPerSM int
 	Occupancy   float64
 	Limiter     occupancy.Resource
+
+	// Resizable says whether the kernels give the same results at every block that the search may pick, with the
+	// pick's kind of tile and grid. It is "yes" if that is proven, "if-divisible" if it is proven for grids with no
+	// thread beyond the problem, "no" if there is evidence against it, and otherwise "unknown". For a rule with an
+	// exact block, it is what would hold if the block were free.
+	Resizable string
+	// ResizableReason says why.
+	ResizableReason string
 
 	// Reason says why this block, or why none.
 	Reason      string

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 )
@@ -37,8 +38,10 @@ type search struct {
 	axes  axisSets
 	// ignored marks the axes that some kernel does not use.
 	ignored [3]bool
-	// blockIsGiven is true if a rule or a kernel's attributes fix the block, so that nothing is chosen.
-	blockIsGiven bool
+	// given is the block that a rule or a kernel's attributes fix, so that nothing is chosen. It is zero otherwise.
+	given occupancy.Dim3
+	// families holds the launches that each rule allows, once they are needed.
+	families []*resize.Family
 
 	// usual holds the candidates that are tried first. all is listed only if none of those launches.
 	usual, all []allowed
@@ -51,7 +54,9 @@ func newSearch(group plan.Group, placements []placement) (*search, error) {
 	s := &search{group: group}
 	rank := 1
 	for _, b := range group {
-		s.blockIsGiven = s.blockIsGiven || b.Exact
+		if b.Exact {
+			s.given = b.ExactBlock()
+		}
 		rank = max(rank, b.Rank)
 		for axis, values := range b.Axes {
 			if values != nil {
@@ -62,7 +67,7 @@ func newSearch(group plan.Group, placements []placement) (*search, error) {
 	for i := range placements {
 		for _, k := range placements[i].Kernels {
 			if !k.RequiredBlock.IsZero() {
-				s.blockIsGiven = true
+				s.given = k.RequiredBlock
 				rank = max(rank, k.RequiredBlock.Rank())
 			}
 		}
@@ -75,6 +80,8 @@ func newSearch(group plan.Group, placements []placement) (*search, error) {
 	s.usual, err = s.list(s.axes.usual())
 	return s, err
 }
+
+func (s *search) blockIsGiven() bool { return !s.given.IsZero() }
 
 // list returns a candidate for each of the blocks that every rule's expressions allow.
 func (s *search) list(blocks iter.Seq[occupancy.Dim3]) ([]allowed, error) {
@@ -112,8 +119,24 @@ func (s *search) everyCandidate() ([]allowed, error) {
 	return s.all, err
 }
 
-// rank returns the candidates that launch at all of the placements. The best is first, and the rest are
-// in no order. It takes the first stage that has any: the timed ones, the usual ones, and then all.
+// worthRanking returns the candidates that the model ranks first.
+func (s *search) worthRanking(placements []*placement) ([]allowed, error) {
+	if slices.ContainsFunc(placements, (*placement).mustDivide) {
+		return s.dividing(placements)
+	}
+	return s.usual, nil
+}
+
+// lastResort returns the candidates to try when none of those launches.
+func (s *search) lastResort(placements []*placement) ([]allowed, error) {
+	if hasLimits(placements) {
+		return s.list(s.allowedOf(s.axes.all()))
+	}
+	return s.everyCandidate()
+}
+
+// rank returns the candidates that launch at all of the placements, within their limits. The best is first, and
+// the rest are in no order. It takes the first stage that has any: the timed ones, the usual ones, and then all.
 func (s *search) rank(placements []*placement) ([]ranked, error) {
 	var found []ranked
 	if blocks := s.timedBlocks(placements); len(blocks) > 0 {
@@ -124,10 +147,14 @@ func (s *search) rank(placements []*placement) ([]ranked, error) {
 		found = s.score(timed, placements, byMeasurement)
 	}
 	if len(found) == 0 {
-		found = s.score(s.usual, placements, byModel)
+		usual, err := s.worthRanking(placements)
+		if err != nil {
+			return nil, err
+		}
+		found = s.score(usual, placements, byModel)
 	}
 	if len(found) == 0 {
-		all, err := s.everyCandidate()
+		all, err := s.lastResort(placements)
 		if err != nil {
 			return nil, err
 		}
@@ -150,8 +177,8 @@ const (
 	byMeasurement
 )
 
-// score returns, with their scores, the candidates that launch at every placement and that bench's
-// rejections leave.
+// score returns, with their scores, the candidates that launch at every placement, and that its limits and bench's
+// rejections leave. The limits hold for timed blocks too, since bench does not see a write beyond a buffer.
 func (s *search) score(candidates []allowed, placements []*placement, how scoring) []ranked {
 	found := make([]ranked, 0, min(len(candidates), 128))
 	var launch occupancy.Launch
@@ -165,7 +192,10 @@ nextCandidate:
 			if result.Verdict != occupancy.OK {
 				continue nextCandidate
 			}
-			if at.rejections != nil && !at.rejections.allow(c.candidate(), s.blockIsGiven) {
+			if !at.judgement.Limits.Admit(shape, launch.Grid, at.Problem) {
+				continue nextCandidate
+			}
+			if at.rejections != nil && !at.rejections.allow(c.candidate(), s.blockIsGiven()) {
 				continue nextCandidate
 			}
 			if how == byModel || at.measured == nil {

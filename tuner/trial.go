@@ -100,7 +100,7 @@ func trialsOf(group plan.Group, p *input.Program, loaded *input.Loaded) ([]Trial
 
 // listLaunches sets the launches to time, and the two blocks that the winner is compared with.
 func (t *Trial) listLaunches(s *search, at *placement, sharing []*placement) error {
-	ranking, err := s.rank(sharing)
+	ranking, err := s.rankProven(sharing)
 	if err != nil {
 		return err
 	}

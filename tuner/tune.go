@@ -41,7 +41,19 @@ func Tune(p *input.Program, targets []devices.Device, opts Options) (*Result, er
 // include the generated headers can be compiled against its result once, to learn their resource usage.
 func Bootstrap(c *Config, targets []devices.Device) (*Result, error) {
 	standIns := plan.WithStandIns(c.file(), targets)
-	return newTuning(standIns.Program, standIns.Groups, targets, Options{}).run()
+	result, err := newTuning(standIns.Program, standIns.Groups, targets, Options{}).run()
+	if err != nil {
+		return nil, err
+	}
+	// There is no code that could be proven, so there is nothing to advise.
+	result.Advisories = nil
+	for i := range result.Picks {
+		p := &result.Picks[i]
+		p.ResizableReason = "unproven: there is no code yet"
+		unchecked := uncheckedCaveat(p.Kernels[0])
+		p.Caveats = slices.DeleteFunc(slices.Clone(p.Caveats), func(caveat string) bool { return caveat == unchecked })
+	}
+	return result, nil
 }
 
 // A tuning is one run of the search, over every group of rules and every device.
@@ -114,10 +126,17 @@ func (t *tuning) run() (*Result, error) {
 		Warnings: slices.Clone(t.ofDevices.warnings),
 	}
 	total := 0
+	var unproven []string
 	for _, o := range t.outcomes {
 		total += len(o.picks)
 		r.Failures = append(r.Failures, o.failures...)
 		r.Warnings = append(r.Warnings, o.warnings...)
+		r.Advisories = append(r.Advisories, o.advisories...)
+		unproven = append(unproven, o.unproven...)
+	}
+	if len(unproven) > 0 {
+		slices.Sort(unproven)
+		r.Advisories = append(r.Advisories, unprovenAdvisory(unproven))
 	}
 	r.Picks = make([]Pick, 0, total)
 	for _, l := range t.withCode {

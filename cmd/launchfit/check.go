@@ -20,6 +20,7 @@ type checkCommand struct {
 	*console
 	projectFlags
 	options check.Options
+	inputs  rereader
 
 	launchesPath string
 	tablePath    string
@@ -74,6 +75,7 @@ func (k *checkCommand) run(paths []string) error {
 	if err := k.readLaunches(); err != nil {
 		return err
 	}
+	defer k.inputs.close()
 	program, err := k.readProgram(p, paths)
 	if err != nil {
 		return explainListError(err, p.devices)
@@ -142,7 +144,14 @@ func (k *checkCommand) readProgram(p *project, paths []string) (program *input.P
 		opts := p.readOptions(k.console)
 		opts.AllowLists = !hasList
 		opts.ImagesOnly = !hasList && !p.config.HasRules()
-		program, err = input.Read(paths, opts)
+		program, err = k.inputs.read(paths, opts)
+		k.options.WithPTX = func() (*input.Program, error) {
+			again, err := k.inputs.readWithPTX()
+			if err != nil {
+				return nil, err
+			}
+			return p.config.Apply(again)
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func (m *compareCommand) run(paths []string) error {
 	if err := m.print(c); err != nil {
 		return err
 	}
-	m.warn(c.Warnings...)
+	m.warn(allWarnings(c.Result)...)
 	m.printAssumptions(c.Picks)
 	if m.htmlPath != "" {
 		if err := m.writePage(m.htmlPath, func() ([]byte, error) { return report.Comparison(c) }); err != nil {
@@ -91,7 +91,7 @@ func (m *compareCommand) print(c *tuner.Comparison) error {
 			list("devices", c.Devices, newDeviceJSON),
 			list("kernels", c.Rows, func(r tuner.Row) rowJSON { return newRowJSON(c.Devices, r) }),
 			list("failures", c.Failures, newFailureJSON),
-			value("warnings", sentences(c.Warnings)),
+			value("warnings", sentences(allWarnings(c.Result))),
 		)
 	default:
 		m.printMatrix(c)
@@ -142,7 +142,7 @@ func rowPerDevice(c *tuner.Comparison) *termtable.Table {
 		name := shortName(r.Name)
 		for i, cell := range r.Cells {
 			s := report.Summarise(cell)
-			table.Add(name, c.Devices[i].ID, s.Block, s.Occupancy, s.MaxThreads, s.Limiter)
+			table.Add(name, c.Devices[i].ID, s.MarkedBlock(), s.Occupancy, s.MaxThreads, s.Limiter)
 			name = "" // Only a kernel's first row names it.
 		}
 		table.Add("", "on all", report.CommonBlock(r), "", "", "")

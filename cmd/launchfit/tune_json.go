@@ -10,26 +10,28 @@ import (
 
 // pickJSON is one rule's pick on one device. If no block was picked, what depends on the block is null.
 type pickJSON struct {
-	Device      string           `json:"device"`
-	Arch        devices.CC       `json:"arch"`
-	Kernel      string           `json:"kernel"`
-	Symbols     []string         `json:"symbols"`
-	Block       *occupancy.Dim3  `json:"block"`
-	Grid        *occupancy.Dim3  `json:"grid"`
-	GridKind    *tuner.GridKind  `json:"grid_kind"`
-	Tile        *occupancy.Dim3  `json:"tile"`
-	DynamicSmem int64            `json:"dynamic_smem"`
-	SmemOptIn   bool             `json:"smem_opt_in"`
-	MaxThreads  int              `json:"max_threads"`
-	BlocksPerSM *int             `json:"blocks_per_sm"`
-	Occupancy   *float64         `json:"occupancy"`
-	Limiter     *string          `json:"limiter"`
-	Basis       tuner.Basis      `json:"basis"`
-	Library     bool             `json:"library"`
-	Reason      string           `json:"reason"`
-	Assumptions []string         `json:"assumptions"`
-	Caveats     []string         `json:"caveats,omitempty"`
-	Estimates   []tuner.Estimate `json:"estimates,omitempty"`
+	Device          string           `json:"device"`
+	Arch            devices.CC       `json:"arch"`
+	Kernel          string           `json:"kernel"`
+	Symbols         []string         `json:"symbols"`
+	Block           *occupancy.Dim3  `json:"block"`
+	Grid            *occupancy.Dim3  `json:"grid"`
+	GridKind        *tuner.GridKind  `json:"grid_kind"`
+	Tile            *occupancy.Dim3  `json:"tile"`
+	DynamicSmem     int64            `json:"dynamic_smem"`
+	SmemOptIn       bool             `json:"smem_opt_in"`
+	MaxThreads      int              `json:"max_threads"`
+	BlocksPerSM     *int             `json:"blocks_per_sm"`
+	Occupancy       *float64         `json:"occupancy"`
+	Limiter         *string          `json:"limiter"`
+	Basis           tuner.Basis      `json:"basis"`
+	Library         bool             `json:"library"`
+	Reason          string           `json:"reason"`
+	Resizable       string           `json:"resizable"`
+	ResizableReason string           `json:"resizable_reason"`
+	Assumptions     []string         `json:"assumptions"`
+	Caveats         []string         `json:"caveats,omitempty"`
+	Estimates       []tuner.Estimate `json:"estimates,omitempty"`
 }
 
 func newPickJSON(p tuner.Pick) pickJSON {
@@ -39,26 +41,28 @@ func newPickJSON(p tuner.Pick) pickJSON {
 	}
 	picked := !p.Block.IsZero()
 	return pickJSON{
-		Device:      p.Device.ID,
-		Arch:        p.Device.CC,
-		Kernel:      p.Name,
-		Symbols:     slices.Compact(symbols),
-		Block:       orNull(p.Block),
-		Grid:        orNull(p.Grid),
-		GridKind:    orNull(p.GridKind),
-		Tile:        orNull(p.Tile),
-		DynamicSmem: p.DynamicSmem,
-		SmemOptIn:   p.SmemOptIn,
-		MaxThreads:  p.MaxThreads,
-		BlocksPerSM: when(picked, p.BlocksPerSM),
-		Occupancy:   when(picked, rounded(p.Occupancy)),
-		Limiter:     when(picked, p.Limiter.String()),
-		Basis:       p.Basis,
-		Library:     p.Library,
-		Reason:      p.Reason,
-		Assumptions: sentences(p.Assumptions),
-		Caveats:     p.Caveats,
-		Estimates:   p.Estimates,
+		Device:          p.Device.ID,
+		Arch:            p.Device.CC,
+		Kernel:          p.Name,
+		Symbols:         slices.Compact(symbols),
+		Block:           orNull(p.Block),
+		Grid:            orNull(p.Grid),
+		GridKind:        orNull(p.GridKind),
+		Tile:            orNull(p.Tile),
+		DynamicSmem:     p.DynamicSmem,
+		SmemOptIn:       p.SmemOptIn,
+		MaxThreads:      p.MaxThreads,
+		BlocksPerSM:     when(picked, p.BlocksPerSM),
+		Occupancy:       when(picked, rounded(p.Occupancy)),
+		Limiter:         when(picked, p.Limiter.String()),
+		Basis:           p.Basis,
+		Library:         p.Library,
+		Reason:          p.Reason,
+		Resizable:       p.Resizable,
+		ResizableReason: p.ResizableReason,
+		Assumptions:     sentences(p.Assumptions),
+		Caveats:         p.Caveats,
+		Estimates:       p.Estimates,
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/output/report"
 	"github.com/launchfit/launchfit/internal/output/termtable"
 	"github.com/launchfit/launchfit/tuner"
 )
@@ -21,8 +23,9 @@ func (t *tuneCommand) report(r *tuner.Result) error {
 			}
 			t.printPicks(picks)
 		}
+		t.printWhyNotProven(r.Picks)
 	}
-	t.warn(r.Warnings...)
+	t.warn(allWarnings(r)...)
 	if !t.quiet || t.strict {
 		t.printAssumptions(r.Picks)
 	}
@@ -30,10 +33,36 @@ func (t *tuneCommand) report(r *tuner.Result) error {
 		return t.printJSON(
 			list("configs", r.Picks, newPickJSON),
 			list("failures", r.Failures, newFailureJSON),
-			value("warnings", sentences(r.Warnings)),
+			value("warnings", sentences(allWarnings(r))),
 		)
 	}
 	return nil
+}
+
+// allWarnings returns the warnings that --strict counts, and then those that it does not.
+func allWarnings(r *tuner.Result) []string { return slices.Concat(r.Warnings, r.Advisories) }
+
+// printWhyNotProven gives the reason for each block that is not proven outright. Kernels without PTX are
+// left to one note.
+func (t *tuneCommand) printWhyNotProven(picks []tuner.Pick) {
+	listed := map[string]bool{}
+	for _, p := range picks {
+		isSettled := p.Resizable == string(resize.Yes) || p.Block.IsZero()
+		if isSettled || resize.LackingPTX(p.Kernels) != nil {
+			continue
+		}
+		line := words.Printable(shortName(p.Name) + ": " + p.ResizableReason)
+		if len(listed) == 0 {
+			t.printf("\n")
+		}
+		if !listed[line] && len(listed) < mostDiagnostics {
+			t.printf("%s\n", line)
+		}
+		listed[line] = true
+	}
+	if len(listed) > mostDiagnostics {
+		t.printf("%s more; --json gives the reason for each.\n", words.Number(len(listed)-mostDiagnostics))
+	}
 }
 
 // printFailures puts failures before a table, or on standard error if the output is for a program.
@@ -81,6 +110,7 @@ func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 		termtable.Number("MAX THREADS"),
 		termtable.ExtraNumber("OCCUPANCY"),
 		termtable.Text("BASIS"),
+		termtable.Extra("RESIZABLE"),
 		termtable.Extra("WHY"),
 	)
 	libraries := 0
@@ -89,10 +119,11 @@ func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 		case p.Library:
 			libraries++
 		case p.Block.IsZero():
-			table.Add(shortName(p.Name), "-", "", "", p.MaxThreads, "", p.Basis, p.Reason)
+			table.Add(shortName(p.Name), "-", "", "", p.MaxThreads, "", p.Basis, p.Resizable, p.Reason)
 		default:
-			table.Add(shortName(p.Name), p.Block, dimCell(p.Grid), nonZero(p.DynamicSmem),
-				p.MaxThreads, percent(p.Occupancy), p.Basis, p.Reason)
+			block := report.Summarise(tuner.Cell{Pick: &p}).MarkedBlock()
+			table.Add(shortName(p.Name), block, dimCell(p.Grid), nonZero(p.DynamicSmem),
+				p.MaxThreads, percent(p.Occupancy), p.Basis, p.Resizable, p.Reason)
 		}
 	}
 	t.printf("%s\n", words.Printable(picks[0].Device.String()))

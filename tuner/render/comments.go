@@ -2,9 +2,11 @@ package render
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/occupancy"
@@ -91,19 +93,40 @@ func archComment(marker commentMarker, arch *architecture) string {
 	return comment(marker, texts...)
 }
 
-// pickComment names a pick's kernels with their resource usage, and gives the reason for its block.
+// pickComment names a pick's kernels with their resource usage, gives the reason for its block, and says
+// whether it is proven.
 func pickComment(marker commentMarker, p *tuner.Pick) string {
 	kernels := describeKernels(p.Kernels)
 	switch {
 	case p.Block.IsZero():
 		return comment(marker, kernels, "No suggestion: "+p.Reason+".")
 	case p.Basis == tuner.Assumed:
-		return comment(marker, kernels)
+		return comment(marker, kernels, describeResizable(p))
 	}
 	percent := strconv.Itoa(int(math.RoundToEven(100 * p.Occupancy)))
 	reason := p.Block.String() + ": " + p.Reason + ". An SM holds " + words.Count(p.BlocksPerSM, "block") +
 		" (" + percent + "% occupancy, limited by " + p.Limiter.String() + ")."
-	return comment(marker, kernels, reason)
+	return comment(marker, kernels, reason, describeResizable(p))
+}
+
+// sourcePosition matches the " (blur.cu:12)" of a reason.
+var sourcePosition = regexp.MustCompile(` \([^()]+:\d+\)`)
+
+// describeResizable returns the verdict on resizing and its reason. It leaves out positions in the source, so that
+// a file does not go out of date when lines move.
+func describeResizable(p *tuner.Pick) string {
+	if p.Resizable == "" {
+		return "Resizable: not judged."
+	}
+	reason := p.ResizableReason
+	if strings.Contains(reason, " (") {
+		reason = sourcePosition.ReplaceAllString(reason, "")
+	}
+	text := "Resizable: " + p.Resizable + " (" + reason + ")."
+	if p.Resizable == string(resize.IfDivisible) {
+		text += " Launch it only for sizes that it divides."
+	}
+	return text
 }
 
 // describeKernels returns a sentence with some of the kernels' names, and their highest resource usage.

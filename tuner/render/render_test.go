@@ -137,7 +137,8 @@ func TestTOML(t *testing.T) {
 	if _, err := toml.Decode(string(text), &table); err != nil || table.Version != 1 {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	const blur = "map[basis:rule block:[32 4 1] dynamic_smem:816 grid:[60 270 1] max_threads:128 occupancy:0.125]"
+	const blur = "map[basis:rule block:[32 4 1] dynamic_smem:816 grid:[60 270 1] max_threads:128 occupancy:0.125 " +
+		"resizable:unknown]"
 	if got := fmt.Sprint(table.Nano["blur"]); got != blur {
 		t.Errorf("blur is %s", got)
 	}

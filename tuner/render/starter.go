@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/basics/cppname"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/tomlfile"
 	"github.com/launchfit/launchfit/internal/basics/words"
-	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
@@ -41,7 +41,11 @@ func Starter(p *input.Program, targets []devices.Device, deviceNames []string) [
 		if familiesNamed[name] > 1 {
 			name = f.name
 		}
-		config.Rules = append(config.Rules, newStarterRule(f, cppname.Legal(name)))
+		rule := newStarterRule(f, cppname.Legal(name))
+		if rule.NoPTX && config.HowToGetPTX == "" {
+			config.HowToGetPTX = resize.HowToGetPTX(resize.LackingPTX(f.kernels))
+		}
+		config.Rules = append(config.Rules, rule)
 	}
 	return execute("launchfit.toml.tmpl", config)
 }
@@ -50,7 +54,9 @@ func Starter(p *input.Program, targets []devices.Device, deviceNames []string) [
 type starterConfig struct {
 	// Devices is the items of a TOML array.
 	Devices string
-	Rules   []starterRule
+	// HowToGetPTX is a clause about some kernel that has no PTX, or "" if all have.
+	HowToGetPTX string
+	Rules       []starterRule
 }
 
 // A starterRule is the rule that is proposed for one family. An empty field is left out of the file.
@@ -59,18 +65,21 @@ type starterRule struct {
 	// Match is the kernels' quoted name, if it is not the ID.
 	Match string
 
-	// Exactly one of RequiredBlock, Dependence and Problem is set.
+	// Exactly one of RequiredBlock, NoPTX, WhyFixed and Problem is set.
 	RequiredBlock string
-	// Dependence says why the kernels seem to be correct at one block only.
-	Dependence string
-	Problem    string
+	// NoPTX is true if the input does not show whether the kernels depend on their block.
+	NoPTX bool
+	// WhyFixed says why the kernels are not offered a free block.
+	WhyFixed string
+	// Problem, Tile and Require are the items of the arrays of a rule that is proven.
+	Problem, Tile, Require string
+	// Divisible names the axes on which the block must divide that problem.
+	Divisible string
 
 	// Limits is a sentence about the architectures that cannot launch a block of the usual maximum size.
-	Limits         string
-	Tile           string
-	WarpPerElement bool
-	DynamicSmem    bool
-	Cooperative    bool
+	Limits      string
+	DynamicSmem bool
+	Cooperative bool
 }
 
 // quoteDevices returns the items of a TOML array. Each of lists may hold several names, with commas between.
@@ -84,9 +93,6 @@ func quoteDevices(lists []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// exampleProblems holds a problem with one, two and three axes, for the user to correct.
-var exampleProblems = [...]string{"1000000", "1920, 1080", "128, 128, 128"}
-
 func newStarterRule(f *family, id string) starterRule {
 	rule := starterRule{ID: id}
 	if id != f.name {
@@ -97,22 +103,24 @@ func newStarterRule(f *family, id string) starterRule {
 		return rule
 	}
 
-	profile := f.profile()
 	rule.Limits = f.describeLimits()
-	rule.DynamicSmem = profile.DynamicSmem
-	rule.Cooperative = profile.SyncsGrid
-	axes := max(profile.GridRank, 1)
+	rule.DynamicSmem = slices.ContainsFunc(f.kernels, func(k *occupancy.Kernel) bool {
+		return k.Behavior != nil && k.Behavior.DynamicSmem
+	})
+	proposal := resize.Propose(f.kernels)
+	rule.Cooperative = proposal.Cooperative
 	switch {
-	case profile.ShapeBound != "":
-		rule.Dependence = profile.ShapeBound
-	case profile.FixedGrid:
-		rule.Problem = "4096" + strings.Repeat(", 16", axes-1)
-		rule.Tile = "1" + strings.Repeat(", 1", axes-1)
-	case profile.WarpEach && axes == 1:
-		rule.Problem = "4096"
-		rule.WarpPerElement = true
+	case proposal.Verdict.IsProven():
+		rule.Problem = proposal.Problem
+		rule.Tile = proposal.Tile
+		rule.Require = proposal.Require
+		if proposal.Verdict == resize.IfDivisible {
+			rule.Divisible = resize.AxisList(proposal.Limits.Divides)
+		}
+	case proposal.Verdict == resize.Unknown && resize.LackingPTX(f.kernels) != nil:
+		rule.NoPTX = true
 	default:
-		rule.Problem = exampleProblems[axes-1]
+		rule.WhyFixed = words.Printable(proposal.Reason)
 	}
 	return rule
 }
@@ -160,18 +168,6 @@ func familiesOf(p *input.Program, targets []devices.Device) []*family {
 }
 
 func (f *family) unqualifiedName() string { return f.name[strings.LastIndexByte(f.name, ':')+1:] }
-
-// profile returns that of the first kernel that depends on its block, or else of the last one with
-// PTX. It is zero if none has PTX.
-func (f *family) profile() behavior.Profile {
-	var profile behavior.Profile
-	for _, k := range f.kernels {
-		if k.Behavior != nil && profile.ShapeBound == "" {
-			profile = *k.Behavior
-		}
-	}
-	return profile
-}
 
 // describeLimits returns a sentence such as "At most 384 threads on sm_53.", or "" if every
 // architecture can launch a block of the usual maximum size.

@@ -100,6 +100,9 @@ func (w *tableWriter) pick(p *tuner.Pick) {
 		w.set("occupancy", tomlFloat(p.Occupancy))
 	}
 	w.set("basis", strconv.Quote(string(p.Basis)))
+	if p.Resizable != "" {
+		w.set("resizable", tomlfile.Quote(p.Resizable))
+	}
 }
 
 // launch writes the launch configuration of a rule.

@@ -21,6 +21,9 @@ type Options struct {
 	Exact bool
 	// Table gives every rule's launch, or is nil.
 	Table *table.File
+	// WithPTX reads the program again, with what its PTX shows. That is slow, so it is called at most once, and
+	// only if a launch fails that a smaller block would mend. It is nil if the program cannot be read again.
+	WithPTX func() (*input.Program, error)
 }
 
 // A Report is the result of a check.
@@ -44,6 +47,9 @@ type Launch struct {
 	// Given is the launch that was judged.
 	Given input.Launch
 	input.Finding
+
+	// rule is the one that gave the launch, or nil for a listed one.
+	rule *plan.Binding
 }
 
 // Run checks a plan's program on each device. The error is for faults in the rules or the table.
@@ -52,22 +58,31 @@ func Run(p *plan.Plan, targets []devices.Device, opts Options) (*Report, error) 
 	for _, target := range targets {
 		d := Device{Loaded: p.Program.On(target)}
 		for _, listed := range opts.Listed {
-			d.add(listed.Kernel, listed, d.Check(listed))
+			d.add(&Launch{Name: listed.Kernel, Given: listed, Finding: d.Check(listed)})
 		}
 		ruled, err := launchesOfRules(p, d.Loaded, opts)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range ruled {
-			d.add(r.Name, input.Launch{Kernel: r.Match, Launch: r.Launch}, d.CheckSymbols(r.Symbols, r.Launch))
+			d.add(&Launch{
+				Name:    r.Name,
+				Given:   input.Launch{Kernel: r.Match, Launch: r.Launch},
+				Finding: d.CheckSymbols(r.Symbols, r.Launch),
+				rule:    r.Binding,
+			})
 		}
 		report.Devices = append(report.Devices, d)
+	}
+	if opts.WithPTX != nil {
+		report.preferSmallerBlocks(p, opts.WithPTX)
 	}
 	return report, nil
 }
 
-func (d *Device) add(name string, given input.Launch, f input.Finding) {
-	d.Launches = append(d.Launches, &Launch{Device: &d.Device, Name: name, Given: given, Finding: f})
+func (d *Device) add(l *Launch) {
+	l.Device = &d.Device
+	d.Launches = append(d.Launches, l)
 }
 
 func launchesOfRules(p *plan.Plan, l *input.Loaded, opts Options) ([]plan.Launch, error) {

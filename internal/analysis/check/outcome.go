@@ -53,7 +53,7 @@ func OutcomeOfLaunches(launches []*Launch) Outcome {
 	return outcome
 }
 
-// OutcomeOfPicks sums up a tuning result, with the warnings about its inputs.
+// OutcomeOfPicks sums up a tuning result, with the warnings about its inputs. Its advisories do not count.
 func OutcomeOfPicks(r *tuner.Result, inputWarnings []string) Outcome {
 	// Thrust's and CUB's kernels get no block, so what is assumed about them harms nothing.
 	restsOnAssumptions := func(p tuner.Pick) bool { return len(p.Assumptions) > 0 && !p.Library }

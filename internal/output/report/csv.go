@@ -19,6 +19,7 @@ var csvHeader = []string{
 	"block_x", "block_y", "block_z",
 	"occupancy", "max_threads", "limiter", "basis", "error",
 	"common_x", "common_y", "common_z",
+	"resizable", "resizable_reason",
 }
 
 // CSV writes a comparison with a record for each kernel and device.
@@ -34,10 +35,12 @@ func CSV(out io.Writer, c *tuner.Comparison) error {
 
 func csvRecord(row tuner.Row, d *devices.Device, cell tuner.Cell) []string {
 	var block occupancy.Dim3
-	var fraction, basis, cudaError string
+	var fraction, basis, cudaError, resizable, resizableReason string
 	if p := cell.Pick; p != nil {
 		block = p.Block
 		basis = string(p.Basis)
+		resizable = p.Resizable
+		resizableReason = p.ResizableReason
 		if !block.IsZero() {
 			fraction = fmt.Sprintf("%.4g", p.Occupancy)
 		}
@@ -50,6 +53,7 @@ func csvRecord(row tuner.Row, d *devices.Device, cell tuner.Cell) []string {
 		csvAxes(block),
 		[]string{fraction, summary.MaxThreads, summary.Limiter, basis, cudaError},
 		csvAxes(row.Common),
+		[]string{resizable, csvText(resizableReason)},
 	)
 }
 

@@ -72,7 +72,11 @@ type pageRow struct {
 func Comparison(c *tuner.Comparison) ([]byte, error) { return comparison(c, occupancy.Carveout{}) }
 
 func comparison(c *tuner.Comparison, carveout occupancy.Carveout) ([]byte, error) {
-	page := comparePage{Title: "Launch configurations", Devices: c.Devices, Notes: slices.Clone(c.Warnings)}
+	page := comparePage{
+		Title:   "Launch configurations",
+		Devices: c.Devices,
+		Notes:   slices.Concat(c.Warnings, c.Advisories),
+	}
 	for _, f := range c.Failures {
 		page.Failures = append(page.Failures, pageFailure{Headline: f.Headline(), Diagnosis: f.Diagnosis})
 	}

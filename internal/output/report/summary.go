@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )
@@ -16,7 +17,9 @@ type Summary struct {
 	// Verdict is "ok", "limits" where no block is picked, "fails", or "absent".
 	Verdict string
 	// Block is the picked block, or a word or a dash in its place.
-	Block      string
+	Block string
+	// Mark qualifies the block that is suggested for a kernel without a rule: "unproven" or "if-divisible".
+	Mark       string
 	Occupancy  string
 	Limiter    string
 	MaxThreads string
@@ -37,10 +40,33 @@ func Summarise(c tuner.Cell) Summary {
 	return Summary{
 		Verdict:    "ok",
 		Block:      p.Block.String(),
+		Mark:       markOf(p),
 		Occupancy:  fmt.Sprintf("%.0f%%", 100*p.Occupancy),
 		Limiter:    p.Limiter.String(),
 		MaxThreads: strconv.Itoa(p.MaxThreads),
 	}
+}
+
+// markOf returns the doubt about a suggestion. A rule's pick rests on the rule, and has none.
+func markOf(p *tuner.Pick) string {
+	if p == nil || p.Basis != tuner.Assumed {
+		return ""
+	}
+	switch resize.Verdict(p.Resizable) {
+	case resize.Unknown:
+		return "unproven"
+	case resize.IfDivisible:
+		return p.Resizable
+	}
+	return ""
+}
+
+// MarkedBlock returns text such as "256 (unproven)".
+func (s Summary) MarkedBlock() string {
+	if s.Mark == "" {
+		return s.Block
+	}
+	return s.Block + " (" + s.Mark + ")"
 }
 
 func summariseFailure(f *tuner.Failure) Summary {
@@ -57,7 +83,7 @@ var abbreviations = strings.NewReplacer("registers", "regs", "shared memory", "s
 
 // String returns text such as "32x8 50% (regs) ≤512".
 func (s Summary) String() string {
-	text := s.Block
+	text := s.MarkedBlock()
 	if s.Occupancy != "" {
 		text += fmt.Sprintf(" %s (%s)", s.Occupancy, abbreviations.Replace(s.Limiter))
 	}
@@ -67,10 +93,14 @@ func (s Summary) String() string {
 	return text
 }
 
-// CommonBlock returns the block that suits every device of a row, or "-" if there is none.
+// CommonBlock returns the block that suits every device of a row, with the mark of any of them, or "-".
 func CommonBlock(r tuner.Row) string {
 	if r.Common.IsZero() {
 		return "-"
 	}
-	return r.Common.String()
+	common := Summary{Block: r.Common.String()}
+	for _, cell := range r.Cells {
+		common.Mark = max(common.Mark, markOf(cell.Pick)) // "unproven" is the worse, and sorts last.
+	}
+	return common.MarkedBlock()
 }
