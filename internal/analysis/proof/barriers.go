@@ -1,0 +1,171 @@
+package proof
+
+import (
+	"slices"
+
+	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
+	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
+	"github.com/launchfit/launchfit/internal/reading/ptx"
+)
+
+// mostPairs bounds the pairs of accesses, times the barriers that each is compared with.
+const mostPairs = 1 << 25
+
+// checkBarriers panics with an obstacle unless the kernel's barriers do just one thing: they keep the
+// threads that fill shared memory apart from those that read it.
+func (j *judge) checkBarriers() {
+	var barriers, shared, global []*trace.Event
+	for _, e := range j.Events {
+		switch {
+		case e.Kind == trace.Barrier:
+			j.checkAllReach(e)
+			barriers = append(barriers, e)
+		case e.Space == ptx.Shared:
+			shared = append(shared, e)
+		case e.Space == ptx.Global && e.Operands[0].Op != term.Constant:
+			global = append(global, e)
+		}
+	}
+	if len(barriers) == 0 {
+		global = nil
+	}
+	if (len(shared)*len(shared)+len(global)*len(global))*max(len(barriers), 1) > mostPairs {
+		panic(term.ErrTooLarge)
+	}
+	j.forConflicts(shared, func(a, b *trace.Event) {
+		if a.Kind != b.Kind && !j.areSeparated(a, b, barriers) {
+			stopAt(b, "no barrier separates a store in shared memory from a load")
+		}
+	})
+	j.forConflicts(global, func(a, b *trace.Event) {
+		isOrdered := slices.ContainsFunc(barriers, func(barrier *trace.Event) bool { return mayStandBetween(a, b, barrier) })
+		if isOrdered && !j.isOwnElement(a, b) {
+			stopAt(b, "the threads of a block may pass data through global memory across a barrier")
+		}
+	})
+}
+
+// checkAllReach panics with an obstacle unless a barrier is reached by all the threads of a block, or by none.
+func (j *judge) checkAllReach(barrier *trace.Event) {
+	deps := j.grid.base.Rewrite(barrier.When).Deps
+	for l := barrier.Loop; l != nil; l = l.Parent {
+		deps |= j.grid.base.Rewrite(l.Repeat).Deps
+	}
+	for _, d := range j.grid.dimensions {
+		if d.scope != blocksOfGrid && deps&(d.indexDep|d.totalDep|anyShape) != 0 {
+			stopAt(barrier, "not every thread of a block is sure to reach a barrier")
+		}
+	}
+}
+
+// forConflicts visits each pair of accesses whose order may matter, the earlier first. An access may
+// conflict with itself, in another thread.
+func (j *judge) forConflicts(accesses []*trace.Event, visit func(a, b *trace.Event)) {
+	buffers := make([]*term.Term, len(accesses))
+	for i, e := range accesses {
+		buffers[i] = j.bufferOf(e.Operands[0])
+	}
+	for i, b := range accesses {
+		for n, a := range accesses[:i+1] {
+			commute := a.Kind == b.Kind && a.Kind != trace.Store
+			areApart := buffers[i] != nil && buffers[n] != nil && buffers[i] != buffers[n]
+			if !commute && !areApart {
+				visit(a, b)
+			}
+		}
+	}
+}
+
+// bufferOf returns the parameter or the variable that an address points into, or nil if that is not sure.
+func (j *judge) bufferOf(address *term.Term) (buffer *term.Term) {
+	for c, part := range address.Monomials() {
+		if c != 1 {
+			continue
+		}
+		if part.ClosedForm != nil {
+			if !j.mayHoldPointer(part.ClosedForm) {
+				continue
+			}
+			part = j.bufferOf(part.ClosedForm)
+		} else if !j.mayHoldPointer(part) {
+			continue
+		}
+		if buffer != nil || !j.Pointers[part] {
+			return nil
+		}
+		buffer = part
+	}
+	return buffer
+}
+
+// mayHoldPointer reports whether a term may be, or be added to, the start of a buffer.
+func (j *judge) mayHoldPointer(x *term.Term) bool {
+	for c, part := range x.Monomials() {
+		isNumber := part.NonNegative() || part.Op == term.Product || j.Narrow[part]
+		if c == 1 && !isNumber {
+			return true
+		}
+	}
+	return false
+}
+
+// commonLoop returns the innermost loop around both events, or nil.
+func commonLoop(a, b *trace.Event) *trace.Loop {
+	l := a.Loop
+	for !l.Contains(b.Loop) {
+		l = l.Parent
+	}
+	return l
+}
+
+// areSeparated reports whether a barrier is sure to come between two accesses, and in a loop also between
+// the second and the next iteration's first.
+func (j *judge) areSeparated(a, b *trace.Event, barriers []*trace.Event) bool {
+	goesWith := func(barrier, e *trace.Event) bool {
+		return barrier.Loop.Contains(e.Loop) && j.Table.Implies(e.When, barrier.When)
+	}
+	loop := commonLoop(a, b)
+	between, around := false, loop == nil
+	for _, barrier := range barriers {
+		switch {
+		case barrier.Time < a.Time:
+			around = around || barrier.Loop == loop && goesWith(barrier, a)
+		case barrier.Time < b.Time:
+			between = between || goesWith(barrier, a) || goesWith(barrier, b)
+		default:
+			around = around || barrier.Loop == loop && goesWith(barrier, b)
+		}
+	}
+	return between && around
+}
+
+// mayStandBetween reports whether a thread may meet a barrier between two accesses, in either order.
+func mayStandBetween(a, b, barrier *trace.Event) bool {
+	// An access in a loop with the barrier comes both before and after it.
+	before := a.Time < barrier.Time || commonLoop(a, barrier) != nil
+	after := barrier.Time < b.Time || commonLoop(b, barrier) != nil
+	return before && after
+}
+
+// isOwnElement reports whether two accesses are to one place, which no other thread has for them.
+func (j *judge) isOwnElement(a, b *trace.Event) bool {
+	if a.Operands[0] != b.Operands[0] || a.Operands[0].Time != 0 {
+		return false
+	}
+	address := j.grid.base.Rewrite(a.Operands[0])
+	for _, d := range j.grid.dimensions {
+		if d.scope == blocksOfGrid {
+			continue
+		}
+		isLinear := address.Deps&d.indexDep != 0
+		for _, part := range address.Monomials() {
+			for _, factor := range part.Factors() {
+				isLinear = isLinear && (factor == d.index || factor.Deps&d.indexDep == 0)
+			}
+		}
+		if !isLinear {
+			return false
+		}
+	}
+	return true
+}
