@@ -18,12 +18,17 @@ func (j *judge) checkBarriers() {
 	for _, e := range j.Events {
 		switch {
 		case e.Kind == trace.Barrier:
-			j.checkAllReach(e)
 			barriers = append(barriers, e)
 		case e.Space == ptx.Shared:
 			shared = append(shared, e)
 		case e.Space == ptx.Global && e.Operands[0].Op != term.Constant:
 			global = append(global, e)
+		}
+	}
+	for _, barrier := range barriers {
+		// With nothing to separate, one barrier only waits for the threads that have not exited.
+		if len(shared) > 0 || barrier.Operands[0] != barriers[0].Operands[0] {
+			j.checkAllReach(barrier)
 		}
 	}
 	if len(barriers) == 0 {
@@ -34,7 +39,7 @@ func (j *judge) checkBarriers() {
 	}
 	j.forConflicts(shared, func(a, b *trace.Event) {
 		if a.Kind != b.Kind && !j.areSeparated(a, b, barriers) {
-			stopAt(b, "no barrier separates a store in shared memory from a load")
+			stopAt(b, "no barrier separates a write to shared memory from another access")
 		}
 	})
 	j.forConflicts(global, func(a, b *trace.Event) {
@@ -68,29 +73,31 @@ func (j *judge) forConflicts(accesses []*trace.Event, visit func(a, b *trace.Eve
 	for i, b := range accesses {
 		for n, a := range accesses[:i+1] {
 			commute := a.Kind == b.Kind && a.Kind != trace.Store
-			areApart := buffers[i] != nil && buffers[n] != nil && buffers[i] != buffers[n]
-			if !commute && !areApart {
+			if !commute && mayOverlap(buffers[n], buffers[i]) {
 				visit(a, b)
 			}
 		}
 	}
 }
 
+// mayOverlap compares two results of bufferOf.
+func mayOverlap(a, b *term.Term) bool { return a == nil || b == nil || a == b }
+
 // bufferOf returns the parameter or the variable that an address points into, or nil if that is not sure.
-func (j *judge) bufferOf(address *term.Term) (buffer *term.Term) {
+func (k *kernel) bufferOf(address *term.Term) (buffer *term.Term) {
 	for c, part := range address.Monomials() {
 		if c != 1 {
 			continue
 		}
 		if part.ClosedForm != nil {
-			if !j.mayHoldPointer(part.ClosedForm) {
+			if !k.mayHoldPointer(part.ClosedForm) {
 				continue
 			}
-			part = j.bufferOf(part.ClosedForm)
-		} else if !j.mayHoldPointer(part) {
+			part = k.bufferOf(part.ClosedForm)
+		} else if !k.mayHoldPointer(part) {
 			continue
 		}
-		if buffer != nil || !j.Pointers[part] {
+		if buffer != nil || !k.Pointers[part] {
 			return nil
 		}
 		buffer = part
@@ -99,9 +106,9 @@ func (j *judge) bufferOf(address *term.Term) (buffer *term.Term) {
 }
 
 // mayHoldPointer reports whether a term may be, or be added to, the start of a buffer.
-func (j *judge) mayHoldPointer(x *term.Term) bool {
+func (k *kernel) mayHoldPointer(x *term.Term) bool {
 	for c, part := range x.Monomials() {
-		isNumber := part.NonNegative() || part.Op == term.Product || j.Narrow[part]
+		isNumber := part.NonNegative() || part.Op == term.Product || k.Narrow[part]
 		if c == 1 && !isNumber {
 			return true
 		}
@@ -147,25 +154,53 @@ func mayStandBetween(a, b, barrier *trace.Event) bool {
 	return before && after
 }
 
-// isOwnElement reports whether two accesses are to one place, which no other thread has for them.
+// isOwnElement reports whether two accesses can meet only within one thread. That is so if both go to the
+// thread's own element of one array, or to elements that lie whole strides of the grid from it.
 func (j *judge) isOwnElement(a, b *trace.Event) bool {
-	if a.Operands[0] != b.Operands[0] || a.Operands[0].Time != 0 {
-		return false
-	}
-	address := j.grid.base.Rewrite(a.Operands[0])
+	first, second := j.grid.base.Rewrite(a.Operands[0]), j.grid.base.Rewrite(b.Operands[0])
 	for _, d := range j.grid.dimensions {
 		if d.scope == blocksOfGrid {
 			continue
 		}
-		isLinear := address.Deps&d.indexDep != 0
-		for _, part := range address.Monomials() {
-			for _, factor := range part.Factors() {
-				isLinear = isLinear && (factor == d.index || factor.Deps&d.indexDep == 0)
-			}
-		}
-		if !isLinear {
+		first, second = j.withoutStrides(first, d), j.withoutStrides(second, d)
+		if first == nil || second == nil {
 			return false
 		}
 	}
-	return true
+	if first.Time != 0 {
+		return false // It may be another element each time.
+	}
+	// The fields of one element are all the thread's own.
+	distance := j.Table.Sub(first, second)
+	size := int64(slopeOf(first, j.grid.dimensions[0]))
+	isField := func(address *term.Term) bool { return address.Offset() >= 0 && address.Offset() < size }
+	return first == second || distance.Op == term.Constant && isField(first) && isField(second)
+}
+
+// withoutStrides returns an address less the multiples of a dimension's total that it has in place of the
+// index. It returns nil unless the address is linear in the index.
+func (j *judge) withoutStrides(address *term.Term, d *dimension) *term.Term {
+	t := j.Table
+	rest, size := t.Constant(address.Offset()), int64(0)
+	var strides []int64
+	for c, part := range address.Monomials() {
+		if slices.Contains(part.Factors(), d.unit) {
+			strides = append(strides, c)
+			continue
+		}
+		for _, factor := range part.Factors() {
+			if factor != d.index && factor.Deps&d.indexDep != 0 {
+				return nil
+			}
+		}
+		if part == d.index {
+			size = c
+		}
+		rest = t.Add(rest, t.Scale(c, part))
+	}
+	isPartial := func(stride int64) bool { return size == 0 || d.total != d.unit || stride%size != 0 }
+	if rest.Deps&d.indexDep == 0 || slices.ContainsFunc(strides, isPartial) {
+		return nil
+	}
+	return rest
 }

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
@@ -25,7 +26,7 @@ type judge struct {
 }
 
 func newJudge(k *kernel, family launches) *judge {
-	j := &judge{kernel: k, family: family, grid: gridView(k.Trace, family)}
+	j := &judge{kernel: k, family: family, grid: gridView(k, family)}
 	for axis := range family.rank {
 		j.proof.Axes[axis] = behavior.Axis{Layout: family.layouts[axis], Extent: behavior.AnyExtent, ElementsPerThread: 1}
 	}
@@ -46,12 +47,9 @@ type need struct {
 // judgeEvent adds what an event needs to the proof, or panics with an obstacle.
 func (j *judge) judgeEvent(i int) {
 	e := j.Events[i]
-	fillsShared := e.Space == ptx.Shared && e.Kind == trace.Store
-	if e.Space == ptx.Shared && e.Kind == trace.Atomic {
-		stopAt(e, "it has an atomic in shared memory, which only the threads of one block see")
-	}
+	isOncePerBlock := e.Space == ptx.Shared && e.Kind == trace.Store || slices.Contains(j.flushes, e)
 	var problem string
-	if !fillsShared {
+	if !isOncePerBlock {
 		problem = j.judgeIn(j.grid, i)
 		// A load or a loop does nothing by itself. It may serve to fill shared memory, and if it serves
 		// anything else, that depends on the block too.
@@ -61,7 +59,7 @@ func (j *judge) judgeEvent(i int) {
 		}
 	}
 	if j.blocks == nil {
-		j.blocks = blockViews(j.Trace, j.family)
+		j.blocks = blockViews(j.kernel, j.family)
 	}
 	for _, v := range j.blocks {
 		inBlock := j.judgeIn(v, i)
@@ -95,6 +93,8 @@ func (j *judge) judgeIn(v *view, i int) (problem string) {
 			return explainThreads(e, d, deps)
 		case d.scope == threadsOfBlock && needs[n].least > devices.MaxThreadsPerBlock:
 			return explainThreads(e, d, deps)
+		case d.scope == blocksOfGrid && j.hasSharedAtomics:
+			needs[n] = need{why: "each of its blocks keeps sums of its own"}
 		case d.scope == blocksOfGrid && v != j.grid && deps&(d.indexDep|d.totalDep) != 0:
 			// A block that went on to another row would take its shared memory along.
 			needs[n] = need{why: "its shared memory depends on blockIdx." + axisNames[d.axis]}
@@ -111,16 +111,16 @@ func (v *view) needOf(i int, d *dimension, deps term.Deps) need {
 	e := v.Events[i]
 	nothing := need{extent: behavior.AnyExtent}
 	if deps&d.totalDep != 0 {
-		if v.isStrided(i, d) {
+		if v.isStrided(i, d) || v.isOfLastThread(e, d) {
 			return nothing
 		}
 		return need{why: describe(e) + " depends on the size of the grid on " + d.name()}
 	}
 	// All that copy the same value into shared memory might as well be one. Elsewhere each thread's write counts.
 	isWrite := e.Kind == trace.Store || e.Kind == trace.Atomic
-	repeatsHarmlessly := e.Space == ptx.Shared && deps&d.indexDep == 0
+	repeatsHarmlessly := e.Space == ptx.Shared && e.Kind == trace.Store && deps&d.indexDep == 0
 	switch {
-	case e.Space == ptx.Local, isWrite && repeatsHarmlessly:
+	case e.Space == ptx.Local, repeatsHarmlessly:
 		return nothing
 	case e.Kind == trace.Load && isClamped(v.base.Rewrite(e.Operands[0]), d):
 		return nothing

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
+	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
 )
 
 // A guard is what the bounds checks before an event say about one dimension.
@@ -131,6 +132,20 @@ func firstReaching(x *term.Term, value int64, d *dimension) (index int64, isLite
 		return firstReaching(x.Args[0], int64(math.Ceil(float64(value-x.Value)/float64(x.Coefficients[0]))), d)
 	}
 	return 0, false
+}
+
+// isOfLastThread reports whether just the last thread of a block has an event, which is the same whichever
+// thread that is.
+func (v *view) isOfLastThread(e *trace.Event, d *dimension) bool {
+	t := v.Table
+	isLast, outcome := soleTest(t.Equal(d.index, t.Plus(d.total, -1)))
+	when := v.base.Rewrite(e.When)
+	deps := t.Assume(when, map[*term.Term]bool{isLast: outcome}).Deps
+	for _, operand := range e.Operands {
+		deps |= v.base.Rewrite(operand).Deps
+	}
+	return d.scope == threadsOfBlock && deps&(d.indexDep|d.totalDep) == 0 &&
+		t.Assume(when, map[*term.Term]bool{isLast: !outcome}) == t.False
 }
 
 // isClamped reports whether an address stops growing with the index, as that of a[min(i, n-1)] does.

@@ -18,6 +18,12 @@ type kernel struct {
 	tiles [3]bool
 	// dividesThreadIdx is true if threadIdx.x is divided or masked, as for the number of a warp.
 	dividesThreadIdx bool
+
+	hasSharedAtomics bool
+	// perBlock holds what the kernel reads of shared memory that atomics have written, and flushes the
+	// atomics that add it to global memory.
+	perBlock []*term.Term
+	flushes  []*trace.Event
 }
 
 func newKernel(t *trace.Trace) *kernel {
@@ -35,6 +41,7 @@ func newKernel(t *trace.Trace) *kernel {
 			k.noteProduct(x.Args)
 		}
 	}
+	k.liftSums()
 	return k
 }
 

@@ -71,11 +71,10 @@ func (v *view) reachesOtherElements(loops []stridedLoop, d *dimension) bool {
 	}
 	byPlace := map[*term.Term]*span{}
 	for _, l := range loops {
-		for i, e := range l.bodyEvents {
-			if e.Space != ptx.Global || e.Kind == trace.Atomic {
+		for e, address := range l.body.addresses {
+			if e.Kind == trace.Atomic {
 				continue
 			}
-			address := l.body[i].Args[1]
 			offset := address.Offset()
 			place := v.Table.Plus(address, -offset)
 			if byPlace[place] == nil {

@@ -27,9 +27,9 @@ type remainder struct {
 // verifyWithRemainder reports whether the loop and the events before it together run the body once for each
 // element. It returns the first of those events. taken marks the events that belong to other loops.
 func (s *stride) verifyWithRemainder(taken []bool) (first int, verified bool) {
-	for _, quotient := range term.Find(s.loop.Entry, func(x *term.Term) bool { return x.Op == term.Divide }) {
+	for _, quotient := range s.Divisions {
 		r := &remainder{stride: s, quotient: quotient, single: facts{}, several: facts{}}
-		if !r.countsElements() {
+		if quotient.Time >= s.loop.Time || !r.countsElements() {
 			continue
 		}
 		first = s.loop.First
@@ -56,6 +56,15 @@ func (r *remainder) countsElements() bool {
 		return false
 	}
 	r.splitOnSecondElement(dividend)
+	// The compiler tests for a quotient of 0 without it.
+	if test, outcome := soleTest(t.LessUnsigned(dividend, divisor)); test != nil {
+		passes := t.Equal(r.quotient, t.Constant(0))
+		if !outcome {
+			passes = t.Not(passes)
+		}
+		r.single[test] = passes
+		r.several[test] = passes
+	}
 	dividendWhere := func(known facts) *term.Term {
 		return r.at(moment{done: t.Constant(0), inRange: true, facts: known}).Rewrite(dividend)
 	}

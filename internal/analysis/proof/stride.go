@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
@@ -28,9 +27,7 @@ type stride struct {
 	// since is when the first copy of the body starts. Older terms are the same in all of them.
 	since int
 	// body is what every copy must come to, once the first has been seen.
-	body []*term.Term
-	// bodyEvents are those of that first copy.
-	bodyEvents []*trace.Event
+	body *body
 }
 
 // newStride reads the range and the step off the condition on which a loop repeats, or returns nil. They
@@ -75,17 +72,18 @@ type moment struct {
 	facts   facts
 	// events are those of the copy of the body that handles it, if there is one.
 	events []*trace.Event
+	// writesBefore is filled in as they are rewritten, and tells apart the results of equal loads.
+	writesBefore map[*trace.Event]*term.Term
 }
 
 // at returns a rewriter after which the dimension's index stands for the current element.
 func (s *stride) at(m moment) *term.Rewriter {
 	t := s.Table
 	start := t.Sub(s.d.index, t.Mul(m.done, s.d.total))
-	// Results are named by their place in the copy, so that those of two copies compare equal.
-	places := map[*term.Term]int{}
-	for place, e := range m.events {
+	origins := map[*term.Term]*trace.Event{}
+	for _, e := range m.events {
 		for _, result := range e.Results {
-			places[result] = place + 1
+			origins[result] = e
 		}
 	}
 	var r *term.Rewriter
@@ -99,8 +97,8 @@ func (s *stride) at(m moment) *term.Rewriter {
 			return r.Rewrite(s.values[x])
 		case x == s.loop.Counter:
 			return s.iteration
-		case places[x] > 0:
-			return s.resultOfCopy(r, x, places[x])
+		case origins[x] != nil:
+			return s.resultInBody(r, x, m.writesBefore[origins[x]])
 		}
 		plain := s.base.Rewrite(x)
 		switch {
@@ -112,19 +110,6 @@ func (s *stride) at(m moment) *term.Rewriter {
 		return nil
 	})
 	return r
-}
-
-// resultOfCopy rewrites what a load or an atomic of the body gives. What is private to a thread elsewhere
-// is private to the element here.
-func (s *stride) resultOfCopy(r *term.Rewriter, result *term.Term, place int) *term.Term {
-	args := make([]*term.Term, len(result.Args))
-	for i, arg := range result.Args {
-		args[i] = s.d.index
-		if arg != s.Private {
-			args[i] = r.Rewrite(arg)
-		}
-	}
-	return s.Table.Read(result.Name, -place, trace.SharedAddress|trace.LocalAddress, args...)
 }
 
 // mayWrap reports whether a condition is an unsigned test that subtracts from the index. It may then fail
@@ -176,28 +161,6 @@ func (s *stride) decide(c *term.Term, inRange bool) *term.Term {
 		}
 	}
 	return c
-}
-
-// isBody reports whether the events of a moment depend on its element alone, as all copies so far do.
-func (s *stride) isBody(m moment) bool {
-	m.inRange = true
-	r := s.at(m)
-	body := make([]*term.Term, len(m.events))
-	for i, e := range m.events {
-		terms := e.Terms()
-		for n, x := range terms {
-			terms[n] = r.Rewrite(x)
-		}
-		body[i] = s.Table.Apply(fmt.Sprint(e.Kind, e.Space, e.Name), terms...)
-		if body[i].Deps&s.d.totalDep != 0 {
-			return false
-		}
-	}
-	if s.body == nil {
-		s.body = body
-		s.bodyEvents = m.events
-	}
-	return slices.Equal(s.body, body)
 }
 
 // verifyLoop reports whether the loop runs the body once for each of a thread's elements after the first

@@ -1,6 +1,8 @@
 package proof
 
 import (
+	"slices"
+
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
@@ -47,13 +49,19 @@ type view struct {
 }
 
 // newView returns a view in which every axis has a block and a grid of 1.
-func newView(t *trace.Trace) *view {
-	v := &view{Trace: t, values: map[*term.Term]*term.Term{}, strided: map[*dimension][]bool{}}
+func newView(k *kernel, family launches) *view {
+	v := &view{Trace: k.Trace, values: map[*term.Term]*term.Term{}, strided: map[*dimension][]bool{}}
 	for axis := range 3 {
-		v.setThreads(axis, t.Table.Constant(0), t.Table.Constant(1))
-		v.setBlocks(axis, t.Table.Constant(0), t.Table.Constant(1))
+		v.setThreads(axis, k.Table.Constant(0), k.Table.Constant(1))
+		v.setBlocks(axis, k.Table.Constant(0), k.Table.Constant(1))
 	}
-	v.base = t.Table.NewRewriter(func(x *term.Term) *term.Term {
+	// With a block for each row, a block has the same work in every launch, and so the same sums.
+	if axis := slices.Index(family.layouts[:], behavior.GlobalIndex); axis >= 0 {
+		for _, x := range k.perBlock {
+			v.values[x] = v.shape(axis)
+		}
+	}
+	v.base = k.Table.NewRewriter(func(x *term.Term) *term.Term {
 		if x.Deps == 0 && x.Time == 0 {
 			return x
 		}
@@ -94,8 +102,8 @@ func (family launches) threadsPerUnit(axis int) int64 {
 }
 
 // gridView sees each axis as its layout says. Events in global memory must make sense in it.
-func gridView(tr *trace.Trace, family launches) *view {
-	v, t := newView(tr), tr.Table
+func gridView(k *kernel, family launches) *view {
+	v, t := newView(k, family), k.Table
 	for axis, layout := range family.layouts[:family.rank] {
 		multipleOf := family.threadsPerUnit(axis)
 		if layout == behavior.GlobalIndex {
@@ -118,14 +126,14 @@ func gridView(tr *trace.Trace, family launches) *view {
 	for _, d := range v.dimensions {
 		indexes = append(indexes, d.index)
 	}
-	v.values[tr.Private] = t.Apply("private", indexes...)
+	v.values[k.Private] = t.Apply("private", indexes...)
 	return v
 }
 
 // withinBlock returns a view of one block, whose threads are yet to be set. Which block it is matters
 // only where blocks are rows.
-func withinBlock(tr *trace.Trace, family launches) *view {
-	v := newView(tr)
+func withinBlock(k *kernel, family launches) *view {
+	v := newView(k, family)
 	for axis, layout := range family.layouts[:family.rank] {
 		if layout == behavior.GlobalIndex {
 			v.setBlocks(axis, v.shape(axis), v.shape(axis))
@@ -134,14 +142,14 @@ func withinBlock(tr *trace.Trace, family launches) *view {
 			v.setBlocks(axis, blocks.index, blocks.total)
 		}
 	}
-	v.values[tr.Private] = v.shape(0)
+	v.values[k.Private] = v.shape(0)
 	return v
 }
 
 // blockViews returns the ways to see the threads of one block: axis by axis, and if there are several
 // axes, also numbered across them. Writes to shared memory must make sense in one of them.
-func blockViews(tr *trace.Trace, family launches) []*view {
-	perAxis := withinBlock(tr, family)
+func blockViews(k *kernel, family launches) []*view {
+	perAxis := withinBlock(k, family)
 	var axes []int
 	for axis, layout := range family.layouts {
 		if layout != behavior.OneThread {
@@ -153,7 +161,7 @@ func blockViews(tr *trace.Trace, family launches) []*view {
 	if len(axes) == 1 {
 		return []*view{perAxis}
 	}
-	flat := withinBlock(tr, family)
+	flat := withinBlock(k, family)
 	flat.numberThreads(axes)
 	return []*view{perAxis, flat}
 }

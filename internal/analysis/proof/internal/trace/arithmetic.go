@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/reading/ptx"
 )
@@ -26,7 +28,7 @@ func (fr *frame) interpret(in *ptx.Instruction) *term.Term {
 	case in.Name == "cvt":
 		return fr.conversion(in, source(1))
 	case in.Name == "and" && source(2).Op == term.Constant && (kind.Bits >= 32 || source(2).Value >= 0):
-		return fr.Table.Mask(source(1), source(2).Value)
+		return fr.mask(source(1), source(2).Value)
 	case kind.Bits != 32 && kind.Bits != 64:
 		return nil
 	}
@@ -57,7 +59,11 @@ func (fr *frame) arithmetic(in *ptx.Instruction, source func(int) *term.Term) *t
 		}
 		return t.Add(fr.product(in, source(1), source(2)), addend)
 	case "div":
-		return t.Divide(source(1), source(2), signed)
+		quotient := t.Divide(source(1), source(2), signed)
+		if quotient.Op == term.Divide && !signed && !slices.Contains(fr.Divisions, quotient) {
+			fr.Divisions = append(fr.Divisions, quotient)
+		}
+		return quotient
 	case "rem":
 		return t.Remainder(in.Text, source(1), source(2))
 	case "or":
@@ -88,6 +94,15 @@ func (fr *frame) fits24Bits(x *term.Term) bool {
 	return isSpecial || x.Op == term.Constant && x.Value >= 0 && x.Value < 1<<23
 }
 
+// mask returns x & bits. __umul24 cuts a factor to 24 bits that way.
+func (fr *frame) mask(x *term.Term, bits int64) *term.Term {
+	if bits == 1<<24-1 && x.Op == term.Atom && fr.fits24Bits(x) {
+		fr.NarrowGrid = fr.NarrowGrid || fr.isOfGrid(x)
+		return x
+	}
+	return fr.Table.Mask(x, bits)
+}
+
 func (fr *frame) isOfGrid(x *term.Term) bool {
 	return x == fr.Specials[BlockIdx][0] || x == fr.Specials[GridDim][0]
 }
@@ -107,6 +122,8 @@ func (fr *frame) shift(in *ptx.Instruction, x, count *term.Term) *term.Term {
 	case kind.Kind == ptx.Signed && kind.Bits == 32 && count.Value == 31:
 		return t.Sign(x)
 	case kind.Kind == ptx.Signed:
+		// __mul24 cuts a factor to 24 bits by shifting it up and back.
+		fr.NarrowGrid = fr.NarrowGrid || x.Op == term.Sum && x.Coefficients[0] == power && fr.isOfGrid(x.Args[0])
 		return t.Floor(x, power)
 	}
 	return t.Divide(x, t.Constant(power), false)

@@ -25,7 +25,15 @@ func (fr *frame) access(kind Kind, in *ptx.Instruction, operands []ptx.Operand, 
 	if in.Has("relaxed") || in.Has("acquire") || in.Has("release") {
 		kind = Atomic
 	}
-	e := &Event{Kind: kind, Name: in.Text, Space: in.Space, Operands: fr.values(operands)}
+	e := &Event{
+		Kind:     kind,
+		Name:     in.Text,
+		Space:    in.Space,
+		Operands: fr.values(operands),
+		Type:     in.Type(),
+		ReadOnly: in.Has("nc") || in.Space == ptx.Const,
+		Adds:     in.Has("add") && len(operands) == 2 && in.Lanes == 1,
+	}
 	fr.emit(e, guard)
 	fr.accesses = append(fr.accesses, e)
 	if in.Has("volatile") {

@@ -101,7 +101,7 @@ func (fr *frame) value(o *ptx.Operand, bits int) *term.Term {
 		}
 		return t.Constant(o.Number)
 	case ptx.FloatLiteral:
-		return t.Apply("float", t.Constant(o.Number))
+		return t.Apply(FloatLiteral, t.Constant(o.Number))
 	case ptx.Special:
 		return fr.special(o.Name)
 	case ptx.Symbol:
@@ -112,7 +112,7 @@ func (fr *frame) value(o *ptx.Operand, bits int) *term.Term {
 		}
 		return t.Plus(t.Apply("coordinates", fr.values(o.Elements)...), o.Number)
 	case ptx.Vector:
-		return t.Apply("vector", fr.values(o.Elements)...)
+		return t.Apply(Vector, fr.values(o.Elements)...)
 	case ptx.Sink:
 		return fr.undefined
 	}

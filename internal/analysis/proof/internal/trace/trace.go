@@ -39,8 +39,12 @@ const (
 	FirstFreeDep
 )
 
-// Mul24 is the name of a 24-bit product that may not be the whole product.
-const Mul24 = "mul24"
+// The names of some uninterpreted terms.
+const (
+	Mul24        = "mul24"  // A 24-bit product that may not be the whole product.
+	FloatLiteral = "float"  // Its operand is the bits of a float64.
+	Vector       = "vector" // Several values, as a store takes them.
+)
 
 // A Trace is what a thread of one kernel does.
 type Trace struct {
@@ -49,6 +53,8 @@ type Trace struct {
 	Events []*Event
 	// Loops holds each loop after those inside it.
 	Loops []*Loop
+	// Divisions holds the quotients of unsigned divisions, by which a compiler counts a loop's iterations.
+	Divisions []*term.Term
 
 	// Specials holds the atom of each special register, by vector and axis.
 	Specials [4][3]*term.Term
@@ -90,10 +96,13 @@ type Event struct {
 	Operands []*term.Term
 	// Results holds what the event gives the thread.
 	Results []*term.Term
-	// Space is where an access goes. It is never ptx.Generic.
+	// Space is where an access goes. It is ptx.Generic only for an event that is no access.
 	Space ptx.Space
 	// MayBeLocal is true for an access with a generic address that may also be in local memory.
 	MayBeLocal bool
+	// Type is that of an access. ReadOnly is true for a load of what no thread writes, and Adds for an atomic add.
+	Type           ptx.Type
+	ReadOnly, Adds bool
 
 	// Loop is the innermost loop around it, or nil.
 	Loop     *Loop
