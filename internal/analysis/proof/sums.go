@@ -51,6 +51,7 @@ func (k *kernel) liftSums() {
 		!comeInTurn(clears, adds) || !comeInTurn(adds, loads) {
 		return
 	}
+	onlyGrow := !slices.ContainsFunc(adds, func(e *trace.Event) bool { return !e.Operands[1].NonNegative() })
 	for _, e := range k.Events {
 		if e.Space != ptx.Global || e.Kind != trace.Atomic || isOtherAdd(e) {
 			continue
@@ -59,18 +60,23 @@ func (k *kernel) liftSums() {
 			return len(load.Results) == 1 && load.Results[0] == e.Operands[1] && load.Type.Bits == kind.Bits
 		})
 		if i >= 0 {
-			k.liftFlush(e, loads[i])
+			k.liftFlush(e, loads[i], onlyGrow)
 		}
 	}
 }
 
 // liftFlush makes an atomic that adds a block's sum to global memory depend on where the sum is kept, and
 // not on its value.
-func (k *kernel) liftFlush(flush, load *trace.Event) {
+func (k *kernel) liftFlush(flush, load *trace.Event, onlyGrows bool) {
 	t, sum := k.Table, load.Results[0]
 	// Adding zero changes nothing, so it does not matter whether the atomic is skipped for it.
-	if test, outcome := soleTest(t.Equal(sum, t.Constant(0))); test != nil {
-		flush.When = t.Assume(flush.When, map[*term.Term]bool{test: !outcome})
+	notZero := []*term.Term{t.Not(t.Equal(sum, t.Constant(0)))}
+	if onlyGrows {
+		notZero = append(notZero, t.Less(t.Constant(0), sum))
+	}
+	for _, condition := range notZero {
+		test, outcome := soleTest(condition)
+		flush.When = t.Assume(flush.When, map[*term.Term]bool{test: outcome})
 	}
 	flush.Operands[1] = t.Apply("the sum at", load.Operands[0])
 	k.perBlock = append(k.perBlock, flush.Results...)
