@@ -29,7 +29,7 @@ linters:
       tab-width: 4
   exclusions:
     rules:
-      - path: _test\.go|internal/reading/ptx/
+      - path: _test\.go
         linters: [lll]
 formatters:
   enable: [gofmt, goimports]

@@ -41,8 +41,8 @@ func (f *Function) Body() (*Body, error) {
 	p := newParser(f, budget)
 	p.function(f.parsedHeader())
 	if p.err != nil {
-		f.bodyErr = p.err
-		return nil, p.err
+		f.bodyErr = f.withLine(p.err)
+		return nil, f.bodyErr
 	}
 	if !f.Kernel {
 		m.keptBytes += budget - p.budget
@@ -77,7 +77,7 @@ func newParser(f *Function, budget int) *parser {
 		m.opcodes = map[string]*Opcode{}
 	}
 	return &parser{
-		tokenizer: newTokenizer(m.text, span{start: f.end - len(f.text), end: f.end}),
+		tokenizer: newTokenizer(m.text, f.bodySpan()),
 		module:    m,
 		body:      &Body{},
 		budget:    budget,

@@ -1,5 +1,7 @@
 package ptx
 
+import "cmp"
+
 // A Directive is a promise in a function's header, such as `.maxntid 256, 1, 1`.
 type Directive struct {
 	// Name has no dot.
@@ -22,18 +24,19 @@ func (f *Function) Params() []*Variable { return f.parsedHeader().params }
 // Results returns the variables in which a device function returns its results.
 func (f *Function) Results() []*Variable { return f.parsedHeader().results }
 
-// Directives returns the directives of the function's header, or why the header does not parse.
-func (f *Function) Directives() ([]Directive, error) {
-	h := f.parsedHeader()
-	return h.directives, h.err
-}
+// Directives returns the directives of the function's header.
+func (f *Function) Directives() []Directive { return f.parsedHeader().directives }
+
+// HeaderErr says why the header does not parse, or is nil. With an error the function has no Params and no
+// Results, and some Directives may be missing.
+func (f *Function) HeaderErr() error { return f.withLine(f.parsedHeader().err) }
 
 func (f *Function) parsedHeader() *header {
 	if f.header != nil {
 		return f.header
 	}
 	h := &header{}
-	t := newTokenizer(f.module.text, span{start: f.start, end: f.end - len(f.text)})
+	t := newTokenizer(f.module.text, span{start: f.start, end: f.bodyStart})
 	t.advance() // This is .entry or .func.
 	if t.accept(".attribute") {
 		t.skipParentheses()
@@ -41,16 +44,14 @@ func (f *Function) parsedHeader() *header {
 	h.results = h.parameterList(&t)
 	t.take(wordToken, "the function's name")
 	h.params = h.parameterList(&t)
-	for !t.atEnd() {
-		if t.is(".pragma") {
-			t.skipPragma()
-		} else {
-			h.directives = append(h.directives, t.directive())
-		}
-	}
 	if t.err != nil {
+		// A parameter of a type that is newer than this parser must not hide the launch bounds.
 		h = &header{err: t.err}
+		t = newTokenizer(f.module.text, span{start: f.nameEnd, end: f.bodyStart})
+		t.skipParentheses()
 	}
+	h.directives = t.directives()
+	h.err = cmp.Or(h.err, t.err)
 	f.header = h
 	return h
 }
@@ -70,14 +71,32 @@ func (h *header) parameterList(t *tokenizer) []*Variable {
 	return list
 }
 
-func (t *tokenizer) directive() Directive {
-	name := t.take(directiveToken, "a directive")
-	if name == nil {
-		return Directive{}
+// directives reads the rest of a header.
+func (t *tokenizer) directives() []Directive {
+	const maxDirectives = 256 // PTX has about a dozen kinds.
+	var all []Directive
+	for !t.atEnd() {
+		switch {
+		case t.is(".pragma"):
+			t.skipPragma()
+		case t.kind != directiveToken || len(all) == maxDirectives:
+			t.unexpected("the function's body")
+		default:
+			all = append(all, t.directive())
+		}
 	}
-	d := Directive{Name: string(name[1:])}
-	for more := t.kind == numberToken; more; more = t.accept(",") {
-		d.Values = append(d.Values, t.number())
+	return all
+}
+
+func (t *tokenizer) directive() Directive {
+	d := Directive{Name: string(t.text[1:])}
+	t.advance()
+	for more := !t.atEnd() && t.kind != directiveToken; more; more = t.accept(",") {
+		if t.kind == stringToken {
+			t.advance()
+		} else {
+			d.Values = append(d.Values, t.integer())
+		}
 	}
 	return d
 }

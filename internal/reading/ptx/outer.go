@@ -3,12 +3,17 @@ package ptx
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // A moduleScope holds what a module declares outside its functions.
 type moduleScope struct {
 	variables map[string]*Variable
+	// shared holds those in shared memory, in the order of the text.
+	shared []*Variable
+	// aliases holds the function that each .alias stands for.
+	aliases map[string]string
 	// files holds the base names of the source files, by the numbers that .loc uses.
 	files map[int]string
 	// err is the first declaration that does not parse. The names of such declarations stay undeclared.
@@ -24,25 +29,43 @@ func (m *Module) Place(p Position) string {
 	return fmt.Sprintf("%s:%d", file, p.Line)
 }
 
+// SharedVariables returns the variables that the module declares in shared memory, outside its functions.
+// With an error, some may be missing.
+func (m *Module) SharedVariables() ([]*Variable, error) {
+	outer := m.moduleScope()
+	return slices.Clip(outer.shared), outer.err
+}
+
 func (m *Module) moduleScope() *moduleScope {
 	if m.outer == nil {
-		m.outer = &moduleScope{variables: map[string]*Variable{}, files: map[int]string{}}
-		for _, part := range m.between {
-			t := newTokenizer(m.text, part)
-			m.outer.read(&t)
+		m.outer = &moduleScope{
+			variables: map[string]*Variable{},
+			aliases:   map[string]string{},
+			files:     map[int]string{},
 		}
+		start := 0
+		for _, f := range m.Functions {
+			m.outer.read(newTokenizer(m.text, span{start: start, end: f.start}))
+			start = f.end
+		}
+		m.outer.read(newTokenizer(m.text, span{start: start, end: len(m.text)}))
 	}
 	return m.outer
 }
 
 // read reads the text between two functions.
-func (s *moduleScope) read(t *tokenizer) {
+func (s *moduleScope) read(between tokenizer) {
+	t := &between
 	for !t.atEnd() {
 		switch {
-		case len(s.variables)+len(s.files) > mostDeclarations:
+		case len(s.variables)+len(s.aliases)+len(s.files) > maxDeclarations:
 			t.fail(errTooManyDeclarations)
 		case t.accept(".file"):
 			s.readFile(t)
+		case t.accept(".alias"):
+			alias := string(t.take(wordToken, "a name"))
+			t.expect(",")
+			s.aliases[alias] = string(t.take(wordToken, "a name"))
 		case t.accept(".section"):
 			t.skipSection()
 		case t.is(".func"), t.is(".entry"):
@@ -68,12 +91,15 @@ func (s *moduleScope) read(t *tokenizer) {
 
 func (s *moduleScope) readVariables(t *tokenizer) {
 	t.variables(func(v *Variable) {
-		if len(s.variables) > mostDeclarations {
+		if len(s.variables)+len(s.shared) > maxDeclarations {
 			t.fail(errTooManyDeclarations)
 		}
 		// A definition counts for more than an .extern declaration of the same name.
 		if t.err == nil && (s.variables[v.Name] == nil || !v.External) {
 			s.variables[v.Name] = v
+			if v.Space == Shared {
+				s.shared = append(s.shared, v)
+			}
 		}
 	})
 }

@@ -82,11 +82,7 @@ func measureToken(text []byte) (tokenKind, int) {
 	case isDigit(first):
 		return numberToken, numberLength(text)
 	case isNameByte(first):
-		length := nameLength(text)
-		for suffixLength(text[length:]) > 0 {
-			length += suffixLength(text[length:])
-		}
-		return wordToken, length
+		return wordToken, wordLength(text)
 	case suffixLength(text) > 0:
 		return directiveToken, suffixLength(text)
 	case first == '"':
@@ -101,11 +97,36 @@ func measureToken(text []byte) (tokenKind, int) {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-func nameLength(text []byte) int { return len(identifier(text)) }
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+
+// nameBytes is a table because names are most of the text.
+var nameBytes = func() (table [256]bool) {
+	for _, c := range "_$%0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" {
+		table[c] = true
+	}
+	return table
+}()
+
+func isNameByte(c byte) bool { return nameBytes[c] }
+
+// wordLength measures a name with its suffixes.
+func wordLength(text []byte) int {
+	length := 1
+	for length < len(text) && isNameByte(text[length]) {
+		length++
+	}
+	for {
+		suffix := suffixLength(text[length:])
+		if suffix == 0 {
+			return length
+		}
+		length += suffix
+	}
+}
 
 // suffixLength measures a suffix such as ".u32" or ".L2::128B". It is 0 if text starts with none.
 func suffixLength(text []byte) int {
-	if len(text) < 2 || text[0] != '.' || !isNameByte(text[1]) {
+	if len(text) < 2 || text[0] != '.' || !isNameByte(text[1]) || text[1] == '%' {
 		return 0
 	}
 	length := 1
@@ -184,7 +205,7 @@ func (t *tokenizer) unexpected(wanted string) {
 
 func (t *tokenizer) failf(format string, args ...any) {
 	if t.err == nil {
-		t.fail(&syntaxError{before: t.source[:t.start], problem: fmt.Sprintf(format, args...)})
+		t.fail(&syntaxError{at: t.start, problem: fmt.Sprintf(format, args...)})
 	}
 }
 
@@ -197,13 +218,10 @@ func (t *tokenizer) fail(err error) {
 	t.advance()
 }
 
-// A syntaxError is a problem at a place in the PTX.
+// A syntaxError is a problem at a place in a module's text. [Function.withLine] turns the place into a line.
 type syntaxError struct {
-	// before is the text up to that place. Its lines are counted only if someone asks.
-	before  []byte
+	at      int
 	problem string
 }
 
-func (e *syntaxError) Error() string {
-	return fmt.Sprintf("line %d: %s", 1+bytes.Count(e.before, []byte("\n")), e.problem)
-}
+func (e *syntaxError) Error() string { return e.problem }

@@ -11,7 +11,6 @@ import (
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/internal/reading/cubin"
 	"github.com/launchfit/launchfit/internal/reading/fatbin"
-	"github.com/launchfit/launchfit/internal/reading/ptx"
 )
 
 // A task is one image to decode: the one at index among the module's.
@@ -123,17 +122,22 @@ func (s *scanner) decodeStandalone(t task) (code.Image, error) {
 }
 
 // decodeEntry reads an image of a fat binary. PTX that cannot be parsed costs a warning only, since the
-// entry's header has already said which devices load it.
+// entry's header has already said which devices load it. So does PTX that cannot be unpacked, if a cubin
+// beside it can list the kernels.
 func (s *scanner) decodeEntry(t task) (image code.Image, warning string, err error) {
 	e := &t.entries[t.index]
 	err = s.withDecoder(e.Size, e.Target.PTX, func(d *fatbin.Decoder) error {
 		content, err := d.Decode(e)
+		if err != nil && e.Target.PTX && slices.ContainsFunc(t.entries, isCubin) {
+			warning = unlistedWarning(err)
+			return nil
+		}
 		if err != nil {
 			return err
 		}
 		image, err = s.parse(t, content, e.Target.PTX)
 		if err != nil && e.Target.PTX {
-			warning = fmt.Sprintf("%v; its kernels are not listed", err)
+			warning = unlistedWarning(err)
 			return nil
 		}
 		return err
@@ -149,6 +153,10 @@ func (s *scanner) decodeEntry(t task) (image code.Image, warning string, err err
 	}
 	return image, warning, err
 }
+
+func isCubin(e fatbin.Entry) bool { return !e.Target.PTX }
+
+func unlistedWarning(err error) string { return fmt.Sprintf("%v; its kernels are not listed", err) }
 
 // parse reads the kernels of an image whose content is in memory.
 func (s *scanner) parse(t task, content blob.Blob, isPTX bool) (image code.Image, err error) {
@@ -175,16 +183,4 @@ func (s *scanner) parse(t task, content blob.Blob, isPTX bool) (image code.Image
 		}
 	}
 	return image, nil
-}
-
-func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {
-	text, err := content.ReadAll(nil)
-	if err != nil {
-		return code.Image{}, err
-	}
-	m, err := ptx.Parse(text)
-	if err != nil {
-		return code.Image{}, fmt.Errorf("%s: %w", content.Name, err)
-	}
-	return m.Code(s.Inspect), nil
 }

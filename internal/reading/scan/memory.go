@@ -35,14 +35,14 @@ func (s *scanner) withDecoder(size uint64, mayBePTX bool, use func(*fatbin.Decod
 
 // memoryFor returns the bytes that decoding an image of size bytes may take.
 func (s *scanner) memoryFor(size uint64, mayBePTX bool) uint64 {
-	// PTX is analysed one kernel at a time, which takes many times the kernel's text. A kernel above a
-	// certain size is not analysed.
+	// PTX is analysed one kernel at a time, which takes many times the text of the kernel and its callees.
+	// The parser refuses more than about maxAnalysedCode.
 	const (
 		analysisBytesPerByte = 24
-		maxAnalysedKernel    = 8 << 20
+		maxAnalysedCode      = 12 << 20
 	)
 	if s.Inspect && mayBePTX {
-		size += analysisBytesPerByte * min(size, maxAnalysedKernel)
+		size += analysisBytesPerByte * min(size, maxAnalysedCode)
 	}
 	return min(size, fatbin.MaxImageSize)
 }

@@ -1,4 +1,4 @@
-package ptx_test
+package profile_test
 
 import (
 	"path/filepath"
