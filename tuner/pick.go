@@ -115,13 +115,13 @@ func (s *search) reason(at *placement, ranking []ranked) string {
 	case len(ranking) == 1 && len(s.usual) <= 1:
 		return "the only block that the rule allows"
 	case len(ranking) == 1 && at.mustDivide():
-		return "the only block that divides the problem and launches"
+		return "the only block tried that divides and launches"
 	case len(ranking) == 1:
 		return "the only block tried that launches"
 	}
 	among := ""
 	if at.mustDivide() {
-		among = " that divide the problem"
+		among = " that divide"
 	}
 	return fmt.Sprintf("best of %d%s; bound by %s", len(ranking), among, bottleneck(at.termsOf(ranking[0].allowed)))
 }

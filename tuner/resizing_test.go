@@ -31,6 +31,14 @@ func TestAnUnguardedKernelGetsABlockThatDivides(t *testing.T) {
 		}
 	}
 
+	if _, p := tuneKernel(t, proven(unguarded, unguarded), "problem = [1920, 1080]"); p.Block.Size()%32 != 0 {
+		t.Errorf("round blocks divide the problem, and the pick is %s", p.Block)
+	}
+	// The only round block that divides this is 32.
+	if _, p := tuneKernel(t, proven(unguarded), "problem = [8280992]"); p.Block[0] < 100 {
+		t.Errorf("an odd block is much faster, and the pick is %s", p.Block)
+	}
+
 	r, p := tuneKernel(t, proven(unguarded), "problem = [6186]") // That is 6 times a prime above 1,024.
 	if p.Block[0] != 6 || !mentions(r.Advisories, "a bounds check in the kernel") {
 		t.Errorf("block %s, advisories %q", p.Block, r.Advisories)

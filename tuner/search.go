@@ -2,6 +2,7 @@ package tuner
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/analysis/plan"
@@ -119,12 +120,31 @@ func (s *search) everyCandidate() ([]allowed, error) {
 	return s.all, err
 }
 
-// worthRanking returns the candidates that the model ranks first.
-func (s *search) worthRanking(placements []*placement) ([]allowed, error) {
-	if slices.ContainsFunc(placements, (*placement).mustDivide) {
-		return s.dividing(placements)
+// scoreUsual scores the candidates that the model ranks first. Those are the usual ones, unless the block must
+// divide the problem and an odd one is clearly faster. The model is fitted to round blocks, and does not see what
+// an odd one loses by starting its rows in the middle of a cache line.
+func (s *search) scoreUsual(placements []*placement) ([]ranked, error) {
+	const clearlyFaster = 1.1
+	usual := s.score(s.usual, placements, byModel)
+	if !slices.ContainsFunc(placements, (*placement).mustDivide) {
+		return usual, nil
 	}
-	return s.usual, nil
+	candidates, err := s.dividing(placements)
+	if err != nil {
+		return nil, err
+	}
+	dividing := s.score(candidates, placements, byModel)
+	if len(usual) == 0 {
+		return dividing, nil
+	}
+	if len(dividing) == 0 {
+		return usual, nil
+	}
+	gain := slices.MinFunc(usual, compareScores).score - slices.MinFunc(dividing, compareScores).score
+	if gain/float64(len(placements)) > math.Log(clearlyFaster) {
+		return dividing, nil
+	}
+	return usual, nil
 }
 
 // lastResort returns the candidates to try when none of those launches.
@@ -147,11 +167,11 @@ func (s *search) rank(placements []*placement) ([]ranked, error) {
 		found = s.score(timed, placements, byMeasurement)
 	}
 	if len(found) == 0 {
-		usual, err := s.worthRanking(placements)
+		var err error
+		found, err = s.scoreUsual(placements)
 		if err != nil {
 			return nil, err
 		}
-		found = s.score(usual, placements, byModel)
 	}
 	if len(found) == 0 {
 		all, err := s.lastResort(placements)

@@ -73,3 +73,36 @@ func TestTheStarterPresumesNothingWithoutAProof(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryRuleThatIsOfferedForTheSuiteIsProven(t *testing.T) {
+	for _, suite := range []string{"fitting", "heldout"} {
+		p := inspect(t, testenv.Path(t, "bench/suite/"+suite+"/recorded"))
+		if offered := checkOfferedRulesAreProven(t, p); offered < 50 {
+			t.Errorf("%s: only %d rules leave the block free", suite, offered)
+		}
+	}
+}
+
+func TestTheStarterKnowsTheIdiomsOfRealProjects(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Nvcc(t, dir, "-ptx", "-arch=sm_80", testenv.Path(t, "testdata/kernels/idioms.cu"))
+	p := inspect(t, dir+"/idioms.ptx")
+	checkOfferedRulesAreProven(t, p)
+	starter := strings.Join(starterRules(p), "\n")
+	for _, want := range []string{
+		"free_rank_in_a_group]\nproblem = [1000000]",
+		"free_blocks_numbered_across]\nproblem = [1000000]",
+		"free_first_warp_loads]\nproblem = [1920, 1080]",
+		`tile = ["block_x / 32"]`,
+		`grid = "cooperative"`,
+	} {
+		if !strings.Contains(starter, want) {
+			t.Errorf("the starter lacks %q", want)
+		}
+	}
+	for _, rule := range starterRules(p) {
+		if strings.HasPrefix(rule, "[kernel.bound_") && !strings.Contains(rule, "\nblock = []") {
+			t.Errorf("a kernel that depends on its block is offered another:\n%s", rule)
+		}
+	}
+}
