@@ -125,12 +125,14 @@ func (t *Trial) listLaunches(s *search, at *placement, sharing []*placement) err
 		return err
 	}
 	worthTiming := s.score(candidates, sharing, byModel)
-	slices.SortStableFunc(worthTiming, compareScores)
 
-	// Where no usual block launches, the ranking holds every odd one that does.
+	// Where no usual block launches or divides the problem, the ranking holds every odd one that does.
 	const mostOfRanking = 512
+	slices.SortStableFunc(ranking, compareScores)
+	worthTiming = append(worthTiming, ranking[:min(len(ranking), mostOfRanking)]...)
+	slices.SortStableFunc(worthTiming, compareScores)
 	listed := map[Candidate]bool{}
-	for _, r := range slices.Concat(ranking[:1], worthTiming, ranking[1:min(len(ranking), mostOfRanking)]) {
+	for _, r := range slices.Concat(ranking[:1], worthTiming) {
 		if !listed[r.candidate()] {
 			listed[r.candidate()] = true
 			launch, _ := at.Launch(r.shapeAt(at))
