@@ -42,6 +42,7 @@ func (j *judge) checkBarriers() {
 			stopAt(b, "no barrier separates a write to shared memory from another access")
 		}
 	})
+	j.checkFills(barriers)
 	j.forConflicts(global, func(a, b *trace.Event) {
 		isOrdered := slices.ContainsFunc(barriers, func(barrier *trace.Event) bool { return mayStandBetween(a, b, barrier) })
 		if isOrdered && !j.isOwnElement(a, b) {
@@ -52,10 +53,7 @@ func (j *judge) checkBarriers() {
 
 // checkAllReach panics with an obstacle unless a barrier is reached by all the threads of a block, or by none.
 func (j *judge) checkAllReach(barrier *trace.Event) {
-	deps := j.grid.base.Rewrite(barrier.When).Deps
-	for l := barrier.Loop; l != nil; l = l.Parent {
-		deps |= j.grid.base.Rewrite(l.Repeat).Deps
-	}
+	deps := j.grid.depsOf(barrier)
 	for _, d := range j.grid.dimensions {
 		if d.scope != blocksOfGrid && deps&(d.indexDep|d.totalDep|anyShape) != 0 {
 			stopAt(barrier, "not every thread of a block is sure to reach a barrier")
@@ -72,12 +70,22 @@ func (j *judge) forConflicts(accesses []*trace.Event, visit func(a, b *trace.Eve
 	}
 	for i, b := range accesses {
 		for n, a := range accesses[:i+1] {
-			commute := a.Kind == b.Kind && a.Kind != trace.Store
-			if !commute && mayOverlap(buffers[n], buffers[i]) {
+			if !j.commute(a, b) && mayOverlap(buffers[n], buffers[i]) {
 				visit(a, b)
 			}
 		}
 	}
+}
+
+// commute reports whether two accesses leave the same behind in either order.
+func (k *kernel) commute(a, b *trace.Event) bool {
+	if a.Kind == trace.Load && b.Kind == trace.Load {
+		return true
+	}
+	onlyAdds := func(e *trace.Event) bool {
+		return e.Adds && !slices.ContainsFunc(e.Results, func(x *term.Term) bool { return k.isRead[x] })
+	}
+	return onlyAdds(a) && onlyAdds(b)
 }
 
 // mayOverlap compares two results of bufferOf.
@@ -129,7 +137,15 @@ func commonLoop(a, b *trace.Event) *trace.Loop {
 // the second and the next iteration's first.
 func (j *judge) areSeparated(a, b *trace.Event, barriers []*trace.Event) bool {
 	goesWith := func(barrier, e *trace.Event) bool {
-		return barrier.Loop.Contains(e.Loop) && j.Table.Implies(e.When, barrier.When)
+		if !barrier.Loop.Contains(e.Loop) {
+			return false
+		}
+		// Outside a loop, a test that was made in it stands for its last iteration only.
+		when := e.When
+		for l := e.Loop; l != barrier.Loop; l = l.Parent {
+			when = l.Entry
+		}
+		return j.Table.Implies(when, barrier.When)
 	}
 	loop := commonLoop(a, b)
 	between, around := false, loop == nil

@@ -16,7 +16,7 @@ import (
 type body struct {
 	// events counts each distinct event, written as one term.
 	events map[*term.Term]int
-	// addresses holds those of its accesses to global memory.
+	// addresses holds those of its accesses to global and shared memory.
 	addresses map[*trace.Event]*term.Term
 }
 
@@ -39,7 +39,7 @@ func (s *stride) isBody(m moment) bool {
 			return false
 		}
 		b.events[event]++
-		if e.Space == ptx.Global {
+		if e.Space == ptx.Global || e.Space == ptx.Shared {
 			b.addresses[e] = terms[1]
 		}
 		if e.Kind != trace.Load && s.copies > 1 {
@@ -80,7 +80,7 @@ func (s *stride) writesBefore(e *trace.Event, when *term.Term, earlier []write) 
 func (s *stride) resultInBody(r *term.Rewriter, result, writesBefore *term.Term) *term.Term {
 	var args []*term.Term
 	for _, arg := range result.Args {
-		if arg == s.Private {
+		if arg.Op == term.Apply && arg.Name == trace.PrivateOperand {
 			args = append(args, s.d.index)
 		} else {
 			args = append(args, r.Rewrite(arg))

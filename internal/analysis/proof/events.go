@@ -18,6 +18,7 @@ type judge struct {
 	grid   *view
 	blocks []*view // They are made when they are first needed.
 
+	fills []fill
 	proof behavior.Proof
 	// limits says why each axis's extent is no looser.
 	limits [3]*trace.Obstacle
@@ -102,6 +103,9 @@ func (j *judge) judgeIn(v *view, i int) (problem string) {
 	}
 	for n, d := range v.dimensions {
 		j.require(d, needs[n], e)
+	}
+	if e.Space == ptx.Shared && e.Kind == trace.Store {
+		j.noteFill(v, i, needs)
 	}
 	return ""
 }

@@ -1,7 +1,7 @@
 package proof
 
 import (
-	"math"
+	"slices"
 
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
@@ -39,7 +39,7 @@ func (v *view) guardOf(when *term.Term, d *dimension) (g guard) {
 		if first, isLiteral := firstReaching(excess, 0, d); isLiteral {
 			byLiteral[test] = outcome
 			g.literal = max(g.literal, first, 1)
-		} else {
+		} else if !v.boundsLongSteps(excess, d) {
 			bySize[test] = outcome
 			g.slope = max(g.slope, slopeOf(excess, d))
 		}
@@ -78,60 +78,55 @@ func (v *view) excessIn(test *term.Term, d *dimension) (excess *term.Term, outco
 	return nil, false
 }
 
-// slopeOf returns how fast a term grows with the index, or 0 unless it is sure never to shrink. A factor or
-// a divisor that is known only at run time is taken to be a positive size, and counts as 1.
-func slopeOf(x *term.Term, d *dimension) (slope float64) {
-	for c, part := range x.Monomials() {
-		if part.Deps&d.indexDep == 0 {
-			continue
-		}
-		growth := float64(c)
-		for _, factor := range part.Factors() {
-			if factor.Deps&d.indexDep != 0 {
-				growth *= slopeOfFactor(factor, d)
-			} else if len(part.Factors()) > 1 && !isSize(factor) {
-				return 0
+// boundsLongSteps reports whether a check is against the size at which some loop ends that takes long steps
+// from the index. In `for (i = G; i < n; i += 4096)`, n is not where the threads end: the step is.
+func (v *view) boundsLongSteps(excess *term.Term, d *dimension) bool {
+	for _, loop := range v.Loops {
+		for _, test := range term.Tests(v.base.Rewrite(loop.Repeat)) {
+			for _, passes := range []bool{true, false} {
+				tested := v.Table.NegativeWhere(test, passes)
+				if tested != nil && startsAtIndex(tested, d) && takesLongSteps(tested, v.base.Rewrite(loop.Counter)) &&
+					hasSameSize(excess, tested, d) {
+					return true
+				}
 			}
 		}
-		if growth <= 0 {
-			return 0
+	}
+	return false
+}
+
+// startsAtIndex looks through the choice by which an unrolled loop starts where its remainder has ended.
+func startsAtIndex(x *term.Term, d *dimension) bool {
+	for c, part := range x.Monomials() {
+		if c > 0 && (slopeOf(part, d) > 0 || part.Op == term.Select && startsAtIndex(part.Args[1], d)) {
+			return true
 		}
-		slope += growth
 	}
-	return slope
+	return false
 }
 
-func slopeOfFactor(x *term.Term, d *dimension) float64 {
-	switch {
-	case x == d.index:
-		return 1
-	case x.Op == term.Floor:
-		return slopeOf(x.Args[0], d) / float64(x.Value)
-	case x.Op == term.Divide && x.Args[1].Op == term.Constant && x.Args[1].Value > 0:
-		return slopeOf(x.Args[0], d) / float64(x.Args[1].Value)
-	case x.Op == term.Divide && isSize(x.Args[1]):
-		return slopeOf(x.Args[0], d)
+// takesLongSteps reports whether a term moves by more with a counter than unrolling a step of 1 explains.
+func takesLongSteps(x, counter *term.Term) bool {
+	for c, part := range x.Monomials() {
+		if slices.Contains(part.Factors(), counter) && (part != counter || c > mostCopies) {
+			return true
+		}
 	}
-	return 0
+	return false
 }
 
-// isSize reports whether a term is made of the kernel's parameters alone.
-func isSize(x *term.Term) bool { return x.Op != term.Constant && x.Deps == 0 && x.Time == 0 }
-
-// firstReaching returns the least index at which a growing term is at least value. It fails unless the term
-// has nothing in it but the index and literals.
-func firstReaching(x *term.Term, value int64, d *dimension) (index int64, isLiteral bool) {
-	switch {
-	case value > math.MaxInt32<<10 || value < math.MinInt32<<10:
-		return math.MaxInt64, x.Deps == d.indexDep
-	case x == d.index:
-		return value, true
-	case x.Op == term.Floor && x.Value < 1<<20:
-		return firstReaching(x.Args[0], value*x.Value, d)
-	case x.Op == term.Sum && len(x.Args) == 1 && x.Coefficients[0] > 0:
-		return firstReaching(x.Args[0], int64(math.Ceil(float64(value-x.Value)/float64(x.Coefficients[0]))), d)
+// hasSameSize reports whether every run-time size that a check subtracts, a loop's test subtracts too.
+func hasSameSize(excess, tested *term.Term, d *dimension) bool {
+	subtracted := map[*term.Term]bool{}
+	for c, part := range tested.Monomials() {
+		subtracted[part] = c < 0
 	}
-	return 0, false
+	for c, part := range excess.Monomials() {
+		if c < 0 && part.Deps&d.indexDep == 0 && !subtracted[part] {
+			return false
+		}
+	}
+	return true
 }
 
 // isOfLastThread reports whether just the last thread of a block has an event, which is the same whichever
@@ -140,7 +135,7 @@ func (v *view) isOfLastThread(e *trace.Event, d *dimension) bool {
 	t := v.Table
 	isLast, outcome := soleTest(t.Equal(d.index, t.Plus(d.total, -1)))
 	when := v.base.Rewrite(e.When)
-	deps := t.Assume(when, map[*term.Term]bool{isLast: outcome}).Deps
+	deps := t.Assume(when, map[*term.Term]bool{isLast: outcome}).Deps | v.depsOfLoops(e.Loop)
 	for _, operand := range e.Operands {
 		deps |= v.base.Rewrite(operand).Deps
 	}
@@ -150,9 +145,10 @@ func (v *view) isOfLastThread(e *trace.Event, d *dimension) bool {
 
 // isClamped reports whether an address stops growing with the index, as that of a[min(i, n-1)] does.
 func isClamped(address *term.Term, d *dimension) bool {
+	stops := func(limit, x *term.Term) bool { return limit.Deps&d.indexDep == 0 && slopeOf(x, d) > 0 }
 	unclamped := term.Find(address, func(x *term.Term) bool {
 		isClamp := x.Op == term.Apply && isMin[x.Name] && len(x.Args) == 2 &&
-			(x.Args[0].Deps&d.indexDep == 0 || x.Args[1].Deps&d.indexDep == 0)
+			(stops(x.Args[0], x.Args[1]) || stops(x.Args[1], x.Args[0]))
 		return isClamp || x.Deps&d.indexDep == 0 || x == d.index || x.Op == term.Carried || x.Op == term.Counter
 	})
 	for _, x := range unclamped {

@@ -19,6 +19,9 @@ type kernel struct {
 	// dividesThreadIdx is true if threadIdx.x is divided or masked, as for the number of a warp.
 	dividesThreadIdx bool
 
+	// isRead marks the results of events that something is computed from.
+	isRead map[*term.Term]bool
+
 	hasSharedAtomics bool
 	// perBlock holds what the kernel reads of shared memory that atomics have written, and flushes the
 	// atomics that add it to global memory.
@@ -27,13 +30,15 @@ type kernel struct {
 }
 
 func newKernel(t *trace.Trace) *kernel {
-	k := &kernel{Trace: t}
+	k := &kernel{Trace: t, isRead: map[*term.Term]bool{}}
 	for _, e := range t.Events {
 		for _, x := range e.Terms() {
 			k.used |= x.Deps
+			k.noteRead(x)
 		}
 	}
 	for _, x := range t.Table.All() {
+		k.noteRead(x.Args...)
 		if x.Op == term.Floor || x.Op == term.Mask {
 			k.dividesThreadIdx = k.dividesThreadIdx || x.Deps&trace.ThreadIdx.Deps(0) != 0
 		}
@@ -43,6 +48,14 @@ func newKernel(t *trace.Trace) *kernel {
 	}
 	k.liftSums()
 	return k
+}
+
+func (k *kernel) noteRead(terms ...*term.Term) {
+	for _, x := range terms {
+		if x.IsRead() {
+			k.isRead[x] = true
+		}
+	}
 }
 
 func (k *kernel) noteProduct(factors []*term.Term) {

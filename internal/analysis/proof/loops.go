@@ -2,6 +2,7 @@ package proof
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
@@ -14,48 +15,68 @@ type stridedLoop struct {
 	first, end int
 }
 
-// isStrided reports whether an event happens once for each element of a strided loop over a dimension.
-func (v *view) isStrided(event int, d *dimension) bool {
+// stridedLoopOf returns the loop over a dimension that has an event once for each element, or nil.
+func (v *view) stridedLoopOf(event int, d *dimension) *stridedLoop {
 	if v.strided[d] == nil {
 		v.strided[d] = v.findStrided(d)
 	}
 	return v.strided[d][event]
 }
 
-func (v *view) findStrided(d *dimension) []bool {
-	strided := make([]bool, len(v.Events))
-	var loops []stridedLoop
+func (v *view) isStrided(event int, d *dimension) bool { return v.stridedLoopOf(event, d) != nil }
+
+func (v *view) findStrided(d *dimension) []*stridedLoop {
+	loopOf := make([]*stridedLoop, len(v.Events))
+	var loops []*stridedLoop
 	for _, loop := range v.Loops {
 		s := v.newStride(loop, d)
-		if s == nil {
+		// Every thread must run the loop equally often, for its elements to be treated alike.
+		if s == nil || v.depsOfLoops(loop.Parent)&(d.indexDep|d.totalDep) != 0 {
 			continue
 		}
 		first, verified := loop.First, s.verifyLoop(0, nil, false)
 		if !verified && s.copies > 1 {
-			first, verified = s.verifyWithRemainder(strided)
+			first, verified = s.verifyWithRemainder(loopOf)
 		}
-		if verified {
-			loops = append(loops, stridedLoop{stride: s, first: first, end: loop.End})
+		if verified && !s.foldsElements() {
+			l := &stridedLoop{stride: s, first: first, end: loop.End}
+			loops = append(loops, l)
 			for i := first; i < loop.End; i++ {
-				strided[i] = true
+				loopOf[i] = l
 			}
 		}
 	}
 	if v.keepsStateInLocalMemory(loops) || v.reachesOtherElements(loops, d) {
-		clear(strided)
+		clear(loopOf)
 	}
-	return strided
+	return loopOf
+}
+
+// foldsElements reports whether the body stores to a place that several elements share, as a[i % 32] = x does.
+// Which of them stays depends on the stride.
+func (s *stride) foldsElements() bool {
+	for e, address := range s.body.addresses {
+		whole := term.Find(address, func(x *term.Term) bool {
+			isRemainder := x.Op == term.Mask && x.Value >= 0 || strings.HasPrefix(x.Name, "rem.")
+			return isRemainder || x.Deps&s.d.indexDep == 0 || x == s.d.index || x.Op == term.Carried
+		})
+		hasWhole := slices.ContainsFunc(whole, func(x *term.Term) bool { return x == s.d.index || x.Op == term.Carried })
+		if e.Kind == trace.Store && address.Deps&s.d.indexDep != 0 && !hasWhole {
+			return true
+		}
+	}
+	return false
 }
 
 // keepsStateInLocalMemory reports whether local memory may carry something into or out of a strided loop. It
-// does not if it is used in one loop only, as the scratch space of sinf is: the body cannot tell a thread's
+// does not if it is used in one loop only, which runs once, as the scratch space of sinf is: the body cannot tell a thread's
 // first element from its others, so it reads only what it has written for this one.
-func (v *view) keepsStateInLocalMemory(loops []stridedLoop) bool {
+func (v *view) keepsStateInLocalMemory(loops []*stridedLoop) bool {
 	isLocal := func(e *trace.Event) bool { return e.Space == ptx.Local || e.MayBeLocal }
 	for _, l := range loops {
 		inside := slices.ContainsFunc(v.Events[l.first:l.end], isLocal)
 		outside := slices.ContainsFunc(v.Events[:l.first], isLocal) || slices.ContainsFunc(v.Events[l.end:], isLocal)
-		if inside && outside {
+		if inside && (outside || l.loop.Parent != nil) {
 			return true
 		}
 	}
@@ -64,7 +85,7 @@ func (v *view) keepsStateInLocalMemory(loops []stridedLoop) bool {
 
 // reachesOtherElements reports whether strided loops access a buffer that they write at a literal distance
 // from the element, as in a[i] += a[i - 256]. Both are one thread's only for some strides.
-func (v *view) reachesOtherElements(loops []stridedLoop, d *dimension) bool {
+func (v *view) reachesOtherElements(loops []*stridedLoop, d *dimension) bool {
 	type span struct {
 		least, most   int64
 		reads, writes bool
@@ -72,7 +93,7 @@ func (v *view) reachesOtherElements(loops []stridedLoop, d *dimension) bool {
 	byPlace := map[*term.Term]*span{}
 	for _, l := range loops {
 		for e, address := range l.body.addresses {
-			if e.Kind == trace.Atomic {
+			if e.Kind == trace.Atomic || e.Space != ptx.Global {
 				continue
 			}
 			offset := address.Offset()
@@ -84,20 +105,10 @@ func (v *view) reachesOtherElements(loops []stridedLoop, d *dimension) bool {
 			s.least, s.most = min(s.least, offset), max(s.most, offset)
 			s.reads = s.reads || e.Kind == trace.Load
 			s.writes = s.writes || e.Kind == trace.Store
-			if elementSize := slopeOf(place, d); s.reads && s.writes && float64(s.most-s.least) >= max(elementSize, 1) &&
-				isMultipleOfIndex(place, d) {
+			size := literalMultiple(place, d)
+			if s.reads && s.writes && size != 0 && s.most-s.least >= max(size, -size) {
 				return true
 			}
-		}
-	}
-	return false
-}
-
-// isMultipleOfIndex reports whether an address has the index in it times a literal.
-func isMultipleOfIndex(address *term.Term, d *dimension) bool {
-	for _, part := range address.Monomials() {
-		if part == d.index {
-			return true
 		}
 	}
 	return false

@@ -25,15 +25,15 @@ type remainder struct {
 }
 
 // verifyWithRemainder reports whether the loop and the events before it together run the body once for each
-// element. It returns the first of those events. taken marks the events that belong to other loops.
-func (s *stride) verifyWithRemainder(taken []bool) (first int, verified bool) {
+// element. It returns the first of those events. taken holds the loops that other events belong to.
+func (s *stride) verifyWithRemainder(taken []*stridedLoop) (first int, verified bool) {
 	for _, quotient := range s.Divisions {
 		r := &remainder{stride: s, quotient: quotient, single: facts{}, several: facts{}}
 		if quotient.Time >= s.loop.Time || !r.countsElements() {
 			continue
 		}
 		first = s.loop.First
-		for first > 0 && !taken[first-1] && r.dependsOnCount(s.Events[first-1]) {
+		for first > 0 && taken[first-1] == nil && r.dependsOnCount(s.Events[first-1]) {
 			first--
 		}
 		r.events = s.Events[first:s.loop.First]
@@ -109,6 +109,10 @@ func (r *remainder) splitOnSecondElement(dividend *term.Term) {
 // verifyCases goes through every count that is too small for the loop, and every remainder of a larger one.
 func (r *remainder) verifyCases() bool {
 	t := r.Table
+	isIdleBeyond := r.checksRange(moment{done: t.Constant(0), events: r.events}) || r.isAlwaysInRange()
+	if !isIdleBeyond || !r.entersInRange() {
+		return false
+	}
 	r.body = nil
 	r.since = r.events[0].Time
 	if l := r.events[0].Loop; l != r.loop.Parent && l != nil {

@@ -118,16 +118,7 @@ func mayWrap(c *term.Term) bool {
 	if c.Op != term.Choice || c.Args[0].Op != term.LessUnsigned {
 		return false
 	}
-	for _, side := range c.Args[0].Args {
-		subtracts := side.Offset() < 0
-		for coefficient := range side.Monomials() {
-			subtracts = subtracts || coefficient < 0
-		}
-		if subtracts && side.Deps != 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.Args[0].Args, func(side *term.Term) bool { return side.Subtracts() && side.Deps != 0 })
 }
 
 // soleTest returns the one test of a condition, and the outcome for which the condition holds.
@@ -191,11 +182,11 @@ func (s *stride) verifyLoop(first int, known facts, counted bool) bool {
 
 // entersInRange reports whether only threads with an element enter the loop.
 func (s *stride) entersInRange() bool {
-	t := s.Table
-	if s.at(moment{done: t.Constant(0)}).Rewrite(s.loop.Entry) == t.False {
-		return true
-	}
-	// The compiler leaves out a check that every threadIdx passes.
+	return s.at(moment{done: s.Table.Constant(0)}).Rewrite(s.loop.Entry) == s.Table.False || s.isAlwaysInRange()
+}
+
+// isAlwaysInRange reports whether every threadIdx is an element. The compiler then leaves out the first check.
+func (s *stride) isAlwaysInRange() bool {
 	first, isLiteral := firstReaching(s.excess, 0, s.d)
 	return s.d.scope == threadsOfBlock && isLiteral && first >= devices.MaxThreadsPerBlock
 }

@@ -44,13 +44,13 @@ type view struct {
 	// values holds what each special register stands for.
 	values map[*term.Term]*term.Term
 	base   *term.Rewriter
-	// strided holds, for each dimension that has been asked about, the events that are in its strided loops.
-	strided map[*dimension][]bool
+	// strided holds, for each dimension that has been asked about, the strided loop of each event, or nil.
+	strided map[*dimension][]*stridedLoop
 }
 
 // newView returns a view in which every axis has a block and a grid of 1.
 func newView(k *kernel, family launches) *view {
-	v := &view{Trace: k.Trace, values: map[*term.Term]*term.Term{}, strided: map[*dimension][]bool{}}
+	v := &view{Trace: k.Trace, values: map[*term.Term]*term.Term{}, strided: map[*dimension][]*stridedLoop{}}
 	for axis := range 3 {
 		v.setThreads(axis, k.Table.Constant(0), k.Table.Constant(1))
 		v.setBlocks(axis, k.Table.Constant(0), k.Table.Constant(1))
@@ -194,8 +194,17 @@ func (v *view) numberThreads(axes []int) {
 	v.setThreads(0, x, sizes[0])
 }
 
-// depsOf returns what an event depends on in the view.
-func (v *view) depsOf(e *trace.Event) (deps term.Deps) {
+// depsOfLoops returns what the number of iterations of a loop, and of those around it, depends on.
+func (v *view) depsOfLoops(l *trace.Loop) (deps term.Deps) {
+	for ; l != nil; l = l.Parent {
+		deps |= v.base.Rewrite(l.Repeat).Deps
+	}
+	return deps
+}
+
+// depsOf returns what an event depends on in the view, and how often it happens.
+func (v *view) depsOf(e *trace.Event) term.Deps {
+	deps := v.depsOfLoops(e.Loop)
 	for _, x := range e.Terms() {
 		deps |= v.base.Rewrite(x).Deps
 	}

@@ -60,9 +60,15 @@ func (x *Term) Factors() []*Term {
 // NonNegative reports whether the term is a [small] sum of things that are never negative.
 func (x *Term) NonNegative() bool { return x.nonNegative }
 
-// small reports whether a term's numbers are like those of an index, and not like those of a hash.
+// Subtracts reports whether a term has a negative coefficient or offset.
+func (x *Term) Subtracts() bool {
+	return x.Offset() < 0 || slices.ContainsFunc(x.Coefficients, func(c int64) bool { return c < 0 })
+}
+
+// small reports whether a term's numbers are like those of an index, and not like those of a hash, or of
+// a short that has been shifted to the top of its register.
 func small(x *Term) bool {
-	const largestCoefficient, largestOffset = 1 << 24, 1 << 30
+	const largestCoefficient, largestOffset = 1 << 15, 1 << 30
 	for c := range x.Monomials() {
 		if c > largestCoefficient || c < -largestCoefficient {
 			return false
@@ -194,12 +200,8 @@ func (t *Table) Widen(x *Term, signed bool) *Term {
 		return t.Constant(int64(uint32(x.Value)))
 	}
 	// Without a sign, tid - 1 becomes four billion in the first thread, so its parts must not cancel.
-	subtracts := x.Offset() < 0
-	for c := range x.Monomials() {
-		subtracts = subtracts || c < 0
-	}
 	switch {
-	case small(x) && (signed || !subtracts):
+	case small(x) && (signed || !x.Subtracts()):
 		return x
 	case signed:
 		return t.Apply("widen.s", x)

@@ -193,6 +193,9 @@ func (t *Table) Read(name string, time int, hides Deps, args ...*Term) *Term {
 	return t.intern(Term{Op: Apply, Name: name, Value: int64(time), Time: time, hides: hides, Args: args})
 }
 
+// IsRead reports whether a term comes from [Table.Read].
+func (x *Term) IsRead() bool { return x.Op == Apply && x.Value != 0 }
+
 // Open returns a new Counter or Carried, whose Args are not known until its loop has been followed.
 func (t *Table) Open(op Op, time int) *Term {
 	return t.add(Term{Op: op, Time: time, nonNegative: op == Counter})

@@ -82,29 +82,9 @@ func (fr *frame) product(in *ptx.Instruction, a, b *term.Term) *term.Term {
 	case in.Name == "mul" || in.Name == "mad":
 		return t.Mul(a, b)
 	case fr.fits24Bits(a) && fr.fits24Bits(b):
-		fr.NarrowGrid = fr.NarrowGrid || fr.isOfGrid(a) || fr.isOfGrid(b)
 		return t.Mul(a, b)
 	}
 	return t.Apply(Mul24, a, b, t.Constant(int64(in.Type().Kind)))
-}
-
-// fits24Bits reports whether a factor keeps its value in mul24. That of the grid does if NarrowGrid is heeded.
-func (fr *frame) fits24Bits(x *term.Term) bool {
-	isSpecial := x.Op == term.Atom && x.NonNegative()
-	return isSpecial || x.Op == term.Constant && x.Value >= 0 && x.Value < 1<<23
-}
-
-// mask returns x & bits. __umul24 cuts a factor to 24 bits that way.
-func (fr *frame) mask(x *term.Term, bits int64) *term.Term {
-	if bits == 1<<24-1 && x.Op == term.Atom && fr.fits24Bits(x) {
-		fr.NarrowGrid = fr.NarrowGrid || fr.isOfGrid(x)
-		return x
-	}
-	return fr.Table.Mask(x, bits)
-}
-
-func (fr *frame) isOfGrid(x *term.Term) bool {
-	return x == fr.Specials[BlockIdx][0] || x == fr.Specials[GridDim][0]
 }
 
 func (fr *frame) shift(in *ptx.Instruction, x, count *term.Term) *term.Term {
@@ -121,39 +101,12 @@ func (fr *frame) shift(in *ptx.Instruction, x, count *term.Term) *term.Term {
 		return t.Scale(power, x)
 	case kind.Kind == ptx.Signed && kind.Bits == 32 && count.Value == 31:
 		return t.Sign(x)
+	case power > 1 && fr.cutsShort(x, power):
+		return nil
 	case kind.Kind == ptx.Signed:
-		// __mul24 cuts a factor to 24 bits by shifting it up and back.
-		fr.NarrowGrid = fr.NarrowGrid || x.Op == term.Sum && x.Coefficients[0] == power && fr.isOfGrid(x.Args[0])
 		return t.Floor(x, power)
 	}
 	return t.Divide(x, t.Constant(power), false)
-}
-
-func (fr *frame) conversion(in *ptx.Instruction, x *term.Term) *term.Term {
-	if len(in.Types) != 2 || !in.Types[0].IsInteger() {
-		return nil
-	}
-	to, from := in.Types[0], in.Types[1]
-	switch {
-	case isFlag(x):
-		return x
-	case to.Bits < 32 || from.Bits < 32:
-		return nil
-	case to.Bits == 32:
-		return fr.Table.Wrap32(x)
-	case from.Bits == 32:
-		return fr.widen(fr.Table.Wrap32(x), from.Kind == ptx.Signed)
-	}
-	return x
-}
-
-// widen returns a 32-bit value as a 64-bit one.
-func (fr *frame) widen(x *term.Term, signed bool) *term.Term {
-	wide := fr.Table.Widen(x, signed)
-	for _, part := range wide.Monomials() {
-		fr.Narrow[part] = !fr.Pointers[part]
-	}
-	return wide
 }
 
 // convertAddress takes an address to be the same in its own space and in the generic one. One that is made
@@ -164,14 +117,6 @@ func (fr *frame) convertAddress(in *ptx.Instruction, address *term.Term) *term.T
 		return fr.Table.Apply(in.Text, address, fr.Table.Atom("window", space))
 	}
 	return address
-}
-
-// isFlag reports whether a value is a bool, which is the same at every width.
-func isFlag(x *term.Term) bool {
-	if x.Op == term.Select {
-		return x.Args[1].Op == term.Constant && x.Args[2].Op == term.Constant && isFlag(x.Args[1]) && isFlag(x.Args[2])
-	}
-	return x.Op == term.Constant && (x.Value == 0 || x.Value == 1)
 }
 
 // comparison handles a setp on integers that combines its result with no other predicate.

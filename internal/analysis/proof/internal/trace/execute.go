@@ -79,12 +79,25 @@ func (fr *frame) compute(in *ptx.Instruction, guard *term.Term) {
 
 // deliver gives an event's results to the instruction's destination.
 func (fr *frame) deliver(e *Event, in *ptx.Instruction, guard *term.Term, from ...*term.Term) {
+	// What is read from shared memory is no address in it. resolveSpaces sees to those that are stored.
+	hidden := SharedAddress | LocalAddress
+	if e.Kind == Warp {
+		hidden = 0
+	}
 	for i, o := range destinations(fr.operand(in, 0)) {
-		// What is read from shared memory is no address in it. resolveSpaces sees to those that are stored.
-		result := fr.Table.Read(partName(e.Name, i), e.Time, SharedAddress|LocalAddress, from...)
+		result := fr.Table.Read(partName(e.Name, i), e.Time, hidden, from...)
 		e.Results = append(e.Results, result)
 		fr.assign(&o, result, guard)
 	}
+}
+
+// private returns the operand of a result that may differ between threads, and between iterations.
+func (fr *frame) private() *term.Term {
+	parts := []*term.Term{fr.Private}
+	for l := fr.loop; l != nil; l = l.Parent {
+		parts = append(parts, l.Counter)
+	}
+	return fr.Table.Apply(PrivateOperand, parts...)
 }
 
 func (fr *frame) collective(in *ptx.Instruction, guard *term.Term) {
@@ -92,7 +105,7 @@ func (fr *frame) collective(in *ptx.Instruction, guard *term.Term) {
 	e := &Event{Kind: Warp, Name: in.Text, Operands: append(fr.values(in.Operands[1:]), fr.lane())}
 	fr.emit(e, guard)
 	// The result also depends on which of the other lanes get here.
-	fr.deliver(e, in, guard, append(e.Terms(), fr.Private)...)
+	fr.deliver(e, in, guard, append(e.Terms(), fr.private())...)
 }
 
 func (fr *frame) barrier(in *ptx.Instruction, guard *term.Term) {

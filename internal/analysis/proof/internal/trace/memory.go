@@ -31,6 +31,7 @@ func (fr *frame) access(kind Kind, in *ptx.Instruction, operands []ptx.Operand, 
 		Space:    in.Space,
 		Operands: fr.values(operands),
 		Type:     in.Type(),
+		Bytes:    int64(in.Type().Bits / 8 * in.Lanes),
 		ReadOnly: in.Has("nc") || in.Space == ptx.Const,
 		Adds:     in.Has("add") && len(operands) == 2 && in.Lanes == 1,
 	}
@@ -52,7 +53,7 @@ func (fr *frame) load(in *ptx.Instruction, guard *term.Term) {
 	// Where a generic address points is known only at the end, so any may be in local memory if there is some.
 	private := fr.Table.Constant(0)
 	if e.Kind == Atomic || in.Space == ptx.Local || in.Space == ptx.Generic && fr.hasLocalMemory() {
-		private = fr.Private
+		private = fr.private()
 	}
 	fr.deliver(e, in, guard, e.Operands[0], private)
 }
@@ -77,7 +78,7 @@ func (fr *frame) atomic(in *ptx.Instruction, guard *term.Term) {
 	}
 	fr.operand(in, 1)
 	e := fr.access(Atomic, in, in.Operands[1:], guard)
-	fr.deliver(e, in, guard, e.Operands[0], fr.Private)
+	fr.deliver(e, in, guard, e.Operands[0], fr.private())
 }
 
 // resolveSpaces works out where each generic address points, now that the values of loops are complete.

@@ -41,9 +41,10 @@ const (
 
 // The names of some uninterpreted terms.
 const (
-	Mul24        = "mul24"  // A 24-bit product that may not be the whole product.
-	FloatLiteral = "float"  // Its operand is the bits of a float64.
-	Vector       = "vector" // Several values, as a store takes them.
+	PrivateOperand = "private" // Trace.Private, with the counters of the loops around the event.
+	Mul24          = "mul24"   // A 24-bit product that may not be the whole product.
+	FloatLiteral   = "float"   // Its operand is the bits of a float64.
+	Vector         = "vector"  // Several values, as a store takes them.
 )
 
 // A Trace is what a thread of one kernel does.
@@ -58,7 +59,7 @@ type Trace struct {
 
 	// Specials holds the atom of each special register, by vector and axis.
 	Specials [4][3]*term.Term
-	// Private is an operand of every result that may differ between threads even where the other operands
+	// Private is in an operand of every result that may differ between threads even where the other operands
 	// do not: that of an atomic, of a shuffle, or of a load from local memory.
 	Private *term.Term
 	// Pointers holds the terms that may be the start of a buffer: parameters of 64 bits, and variables.
@@ -100,8 +101,9 @@ type Event struct {
 	Space ptx.Space
 	// MayBeLocal is true for an access with a generic address that may also be in local memory.
 	MayBeLocal bool
-	// Type is that of an access. ReadOnly is true for a load of what no thread writes, and Adds for an atomic add.
+	// Type and Bytes are those of an access. ReadOnly is true for a load of what no thread writes, and Adds for an atomic add.
 	Type           ptx.Type
+	Bytes          int64
 	ReadOnly, Adds bool
 
 	// Loop is the innermost loop around it, or nil.
