@@ -44,7 +44,9 @@ func (j *judge) checkBarriers() {
 	})
 	j.checkFills(barriers)
 	j.forConflicts(global, func(a, b *trace.Event) {
-		isOrdered := slices.ContainsFunc(barriers, func(barrier *trace.Event) bool { return mayStandBetween(a, b, barrier) })
+		isOrdered := slices.ContainsFunc(barriers, func(barrier *trace.Event) bool {
+			return mayStandBetween(a, b, barrier)
+		})
 		if isOrdered && !j.isOwnElement(a, b) {
 			stopAt(b, "the threads of a block may pass data through global memory across a barrier")
 		}

@@ -29,7 +29,11 @@ type judge struct {
 func newJudge(k *kernel, family launches) *judge {
 	j := &judge{kernel: k, family: family, grid: gridView(k, family)}
 	for axis := range family.rank {
-		j.proof.Axes[axis] = behavior.Axis{Layout: family.layouts[axis], Extent: behavior.AnyExtent, ElementsPerThread: 1}
+		j.proof.Axes[axis] = behavior.Axis{
+			Layout:            family.layouts[axis],
+			Extent:            behavior.AnyExtent,
+			ElementsPerThread: 1,
+		}
 	}
 	return j
 }
@@ -127,6 +131,8 @@ func (v *view) needOf(i int, d *dimension, deps term.Deps) need {
 	case e.Space == ptx.Local, repeatsHarmlessly:
 		return nothing
 	case e.Kind == trace.Load && isClamped(v.base.Rewrite(e.Operands[0]), d):
+		return nothing
+	case e.Kind == trace.Load && e.Space == ptx.Shared && v.isPeriodic(v.base.Rewrite(e.Operands[0]), d):
 		return nothing
 	case !isWrite && e.Kind != trace.Load:
 		return nothing

@@ -16,10 +16,10 @@ func describe(e *trace.Event) string {
 	if e.Space == ptx.Shared {
 		where = " in shared memory"
 	}
-	switch {
-	case e.Name == "vprintf":
+	switch e.Name {
+	case "vprintf":
 		return "a printf"
-	case e.Name == "__assertfail" || e.Name == "trap":
+	case "__assertfail", "trap":
 		return "an assertion"
 	}
 	return [...]string{

@@ -1,6 +1,8 @@
 package proof
 
 import (
+	"slices"
+
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
 )
@@ -13,8 +15,8 @@ type fill struct {
 	dimension *dimension
 	// low and high delimit the bytes. They are nil if that is not known.
 	low, high *term.Term
-	// byFirstThread is true if only the thread with index 0 stores.
-	byFirstThread bool
+	// firstOn holds the dimensions on which it depends, if on all of them only the thread with index 0 stores.
+	firstOn []*dimension
 }
 
 // noteFill records a store to shared memory that makes sense in a view, with what it needs of each dimension.
@@ -29,7 +31,9 @@ func (j *judge) noteFill(v *view, i int, needs []need) {
 		}
 		dimensions++
 		f.dimension = d
-		f.byFirstThread = needs[n].least == 1 && (dimensions == 1 || f.byFirstThread)
+		if needs[n].least == 1 {
+			f.firstOn = append(f.firstOn, d)
+		}
 		if needs[n].least > 0 {
 			last = t.Constant(needs[n].least - 1)
 		} else if loop := v.stridedLoopOf(i, d); loop != nil {
@@ -39,6 +43,9 @@ func (j *judge) noteFill(v *view, i int, needs []need) {
 			f.address = loop.body.addresses[e]
 			last = t.Plus(t.Sub(d.index, loop.excess), -1)
 		}
+	}
+	if len(f.firstOn) < dimensions {
+		f.firstOn = nil
 	}
 	switch {
 	case dimensions == 0 && f.address.Time == 0:
@@ -97,7 +104,8 @@ func (j *judge) excludeEachOther(a, b *trace.Event) bool {
 	uniformPart := func(when *term.Term) *term.Term {
 		for _, test := range term.Tests(when) {
 			if test.Deps != 0 || test.Time != 0 {
-				when = t.Or(t.Assume(when, map[*term.Term]bool{test: true}), t.Assume(when, map[*term.Term]bool{test: false}))
+				ifPasses := t.Assume(when, map[*term.Term]bool{test: true})
+				when = t.Or(ifPasses, t.Assume(when, map[*term.Term]bool{test: false}))
 			}
 		}
 		return when
@@ -107,11 +115,11 @@ func (j *judge) excludeEachOther(a, b *trace.Event) bool {
 
 // areOfOneThread reports whether two fills can meet only within one thread, which keeps them in order.
 func (j *judge) areOfOneThread(a, b *fill) bool {
+	if a.firstOn != nil && slices.Equal(a.firstOn, b.firstOn) {
+		return true
+	}
 	if a.dimension == nil || a.dimension != b.dimension {
 		return false
-	}
-	if a.byFirstThread && b.byFirstThread {
-		return true
 	}
 	distance := j.Table.Sub(b.address, a.address)
 	span := max(a.Bytes, distance.Value+b.Bytes) - min(0, distance.Value)

@@ -2,9 +2,11 @@ package proof
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
+	"github.com/launchfit/launchfit/internal/reading/ptx"
 )
 
 // A guard is what the bounds checks before an event say about one dimension.
@@ -139,7 +141,8 @@ func (v *view) isOfLastThread(e *trace.Event, d *dimension) bool {
 	for _, operand := range e.Operands {
 		deps |= v.base.Rewrite(operand).Deps
 	}
-	return d.scope == threadsOfBlock && deps&(d.indexDep|d.totalDep) == 0 &&
+	return d.scope == threadsOfBlock && e.Space != ptx.Local && !e.MayBeLocal &&
+		deps&(d.indexDep|d.totalDep) == 0 &&
 		t.Assume(when, map[*term.Term]bool{isLast: !outcome}) == t.False
 }
 
@@ -160,3 +163,21 @@ func isClamped(address *term.Term, d *dimension) bool {
 }
 
 var isMin = map[string]bool{"min.s32": true, "min.u32": true, "min.s64": true, "min.u64": true}
+
+// isPeriodic reports whether an address has the index in it only as a remainder.
+func (v *view) isPeriodic(address *term.Term, d *dimension) bool {
+	t := v.Table
+	isWhole := func(x *term.Term) bool { return x == d.index || x.Op == term.Carried || x.Op == term.Counter }
+	parts := term.Find(address, func(x *term.Term) bool {
+		isRemainder := x.Op == term.Mask && x.NonNegative() || strings.HasPrefix(x.Name, "rem.")
+		return isRemainder || x.Deps&d.indexDep == 0 || isWhole(x)
+	})
+	parts = slices.DeleteFunc(parts, func(x *term.Term) bool { return x.Deps&d.indexDep == 0 || !isWhole(x) })
+	if len(parts) != 1 || parts[0] != d.index {
+		return len(parts) == 0
+	}
+	// A signed remainder is compiled as i - 32 * (i / 32).
+	const period = 1024
+	further := t.Add(d.index, t.Scale(period, t.Index("periods", 0)))
+	return v.substitute(address, d, facts{d.index: further}) == address
+}

@@ -2,7 +2,6 @@ package proof
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
@@ -56,12 +55,7 @@ func (v *view) findStrided(d *dimension) []*stridedLoop {
 // Which of them stays depends on the stride.
 func (s *stride) foldsElements() bool {
 	for e, address := range s.body.addresses {
-		whole := term.Find(address, func(x *term.Term) bool {
-			isRemainder := x.Op == term.Mask && x.Value >= 0 || strings.HasPrefix(x.Name, "rem.")
-			return isRemainder || x.Deps&s.d.indexDep == 0 || x == s.d.index || x.Op == term.Carried
-		})
-		hasWhole := slices.ContainsFunc(whole, func(x *term.Term) bool { return x == s.d.index || x.Op == term.Carried })
-		if e.Kind == trace.Store && address.Deps&s.d.indexDep != 0 && !hasWhole {
+		if e.Kind == trace.Store && address.Deps&s.d.indexDep != 0 && s.isPeriodic(address, s.d) {
 			return true
 		}
 	}
@@ -69,8 +63,8 @@ func (s *stride) foldsElements() bool {
 }
 
 // keepsStateInLocalMemory reports whether local memory may carry something into or out of a strided loop. It
-// does not if it is used in one loop only, which runs once, as the scratch space of sinf is: the body cannot tell a thread's
-// first element from its others, so it reads only what it has written for this one.
+// does not if only one loop uses it, and that loop runs once, as with the scratch space of sinf. The body cannot
+// tell a thread's first element from its others, so it reads only what it has written for this one.
 func (v *view) keepsStateInLocalMemory(loops []*stridedLoop) bool {
 	isLocal := func(e *trace.Event) bool { return e.Space == ptx.Local || e.MayBeLocal }
 	for _, l := range loops {

@@ -49,7 +49,8 @@ func (v *view) newStride(loop *trace.Loop, d *dimension) *stride {
 			if !isFixedRange || slopeOf(s.excess, d) == 0 || s.step.Deps != d.totalDep {
 				continue
 			}
-			advance := t.Sub(v.substitute(tested, d, facts{counter: one}), v.substitute(tested, d, facts{counter: zero}))
+			inSecond := v.substitute(tested, d, facts{counter: one})
+			advance := t.Sub(inSecond, v.substitute(tested, d, facts{counter: zero}))
 			for s.copies = 1; s.copies <= mostCopies; s.copies++ {
 				if advance == t.Scale(int64(s.copies), s.step) {
 					return s

@@ -60,8 +60,8 @@ func (t *Table) Mask(x *Term, mask int64) *Term {
 		return t.Constant(x.Value & mask)
 	case x.isChoiceOfConstants():
 		return t.Select(x.Args[0], t.Mask(x.Args[1], mask), t.Mask(x.Args[2], mask))
-	case mask < -1 && isPowerOfTwo(-mask) && -mask <= largestSplit && x.nonNegative:
-		return t.Scale(-mask, t.Floor(x, -mask))
+	case roundsDown(mask) && x.nonNegative:
+		return t.Scale(mask&-mask, t.Floor(x, mask&-mask))
 	case mask < 0 || mask >= 1<<31:
 		return t.intern(Term{Op: Mask, Value: mask, Args: []*Term{x}})
 	}
@@ -77,6 +77,14 @@ func (t *Table) Mask(x *Term, mask int64) *Term {
 		return t.Constant(p.constant & mask)
 	}
 	return t.intern(Term{Op: Mask, Value: mask, Args: []*Term{t.sum(p)}, nonNegative: mask < largestSplit})
+}
+
+// roundsDown reports whether a mask only clears an index's low bits. A compiler also drops the top three
+// where the result is about to be shifted up to an address.
+func roundsDown(mask int64) bool {
+	unit := mask & -mask
+	reachesTop := mask+unit == 0 || mask+unit >= 1<<29 && isPowerOfTwo(mask+unit)
+	return unit > 1 && unit <= largestSplit && reachesTop
 }
 
 // Remainder returns a % b. name is the instruction's.

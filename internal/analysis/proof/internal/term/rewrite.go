@@ -1,5 +1,7 @@
 package term
 
+import "slices"
+
 // A Rewriter substitutes in terms, and brings the results into normal form again.
 type Rewriter struct {
 	table *Table
@@ -37,18 +39,20 @@ func (r *Rewriter) Rewrite(x *Term) *Term {
 }
 
 func (r *Rewriter) closeLoopValues() {
-	for i := 0; i < len(r.open); i++ {
-		r.table.Close(r.done[r.open[i]], r.rewriteAll(r.open[i].Args)...)
+	first := r.done[r.open[0]]
+	for len(r.open) > 0 {
+		value := r.open[0]
+		r.open = r.open[1:]
+		r.table.Close(r.done[value], r.rewriteAll(value.Args)...) // This may open more.
 	}
-	r.table.Settle(r.done[r.open[0]])
-	r.open = nil
+	r.table.Settle(first)
 }
 
 func (r *Rewriter) rewriteAll(terms []*Term) []*Term {
 	results := make([]*Term, len(terms))
 	// From the end, so that a diagram's older tests are made first and keep their order.
-	for i := len(terms) - 1; i >= 0; i-- {
-		results[i] = r.Rewrite(terms[i])
+	for i, x := range slices.Backward(terms) {
+		results[i] = r.Rewrite(x)
 	}
 	return results
 }

@@ -146,7 +146,8 @@ func (t *Table) add(x Term) *Term {
 
 // intern returns the table's one copy of a term. It keeps x's slices.
 func (t *Table) intern(x Term) *Term {
-	key := append(t.key[:0], byte(x.Op))
+	key := t.key[:0]
+	key = append(key, byte(x.Op))
 	key = binary.AppendVarint(key, x.Value)
 	key = binary.AppendUvarint(key, uint64(len(x.Args)))
 	for _, arg := range x.Args {
@@ -155,7 +156,8 @@ func (t *Table) intern(x Term) *Term {
 	for _, c := range x.Coefficients {
 		key = binary.AppendVarint(key, c)
 	}
-	t.key = append(key, x.Name...)
+	key = append(key, x.Name...)
+	t.key = key
 	if known := t.byKey[string(t.key)]; known != nil {
 		return known
 	}

@@ -200,7 +200,8 @@ func (fr *frame) storedAt(chain *term.Term, offset, size int64, name string, dep
 	}
 	if chain.Op == term.Select && depth > 0 {
 		return t.Select(chain.Args[0],
-			fr.storedAt(chain.Args[1], offset, size, name, depth-1), fr.storedAt(chain.Args[2], offset, size, name, depth-1))
+			fr.storedAt(chain.Args[1], offset, size, name, depth-1),
+			fr.storedAt(chain.Args[2], offset, size, name, depth-1))
 	}
 	return t.Apply(name, chain, t.Constant(offset))
 }

@@ -101,9 +101,10 @@ type Event struct {
 	Space ptx.Space
 	// MayBeLocal is true for an access with a generic address that may also be in local memory.
 	MayBeLocal bool
-	// Type and Bytes are those of an access. ReadOnly is true for a load of what no thread writes, and Adds for an atomic add.
-	Type           ptx.Type
-	Bytes          int64
+	// Type and Bytes are those of an access.
+	Type  ptx.Type
+	Bytes int64
+	// ReadOnly is true for a load of what no thread writes, and Adds for an atomic add.
 	ReadOnly, Adds bool
 
 	// Loop is the innermost loop around it, or nil.
