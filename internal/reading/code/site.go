@@ -1,0 +1,39 @@
+package code
+
+// AtRunTime stands for a number of a launch that the host code does not show.
+const AtRunTime = -1
+
+// A Site is one place in host code that launches a kernel, with one of the configurations that it can have.
+// The items of one place together cover all that it can launch.
+type Site struct {
+	// Symbol is the kernel's. It is empty if the kernel is chosen at run time. In an object it may be that of
+	// any function of another file that is called where a kernel's stub would be, and then Unconfirmed is true:
+	// the site counts only if the program has such a kernel.
+	Symbol      string
+	Unconfirmed bool
+
+	// Each of these numbers may be AtRunTime. DynamicSmem is bytes.
+	Block, Grid [3]int64
+	DynamicSmem int64
+	// Cluster is the size that a launch attribute gives, or zero if there is none.
+	Cluster     [3]int64
+	Cooperative bool
+	SmemOptIn   OptIn
+
+	// Source names the file, and the member of an archive. With Address, it tells places apart.
+	Source  string
+	Address uint64
+	// Function is the C++ name of the host function. It, File and Line are zero where the binary does not say.
+	Function, File string
+	Line           int
+}
+
+// An OptIn says whether a program raises a kernel's limit on dynamic shared memory.
+type OptIn uint8
+
+// What the host code shows of that.
+const (
+	MayOptIn    OptIn = iota // It does not show.
+	OptsIn                   // The file raises the kernel's limit to at least the site's bytes.
+	NeverOptsIn              // The file is a whole program, and never calls cudaFuncSetAttribute.
+)
