@@ -66,11 +66,14 @@ func (t *tuning) tuneGroup(group plan.Group, out *outcome) error {
 }
 
 // place returns the group's rules on each device that loads their kernels, ordered by device. Elsewhere
-// a rule fails, while a kernel without a rule is merely absent.
+// a rule fails, unless not_on names the device, while a kernel without a rule is merely absent.
 func (t *tuning) place(group plan.Group, out *outcome) []placement {
 	placements := make([]placement, 0, len(t.withCode)*len(group))
 	for _, l := range t.withCode {
 		for i := range group {
+			if !group[i].AppliesOn(&l.Device) {
+				continue
+			}
 			at := placement{Placement: group[i].On(l), index: i}
 			if at.Loads() {
 				placements = append(placements, at)

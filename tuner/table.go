@@ -21,7 +21,7 @@ func ReadTable(path string) (*Table, error) {
 func (t *Table) Launches(c *Config, d *devices.Device) ([]RuleLaunch, error) {
 	var launches []RuleLaunch
 	for _, r := range c.file().Rules() {
-		if r.BoundsOnly {
+		if r.BoundsOnly || r.NotOn(d) {
 			continue
 		}
 		launch, err := (*table.File)(t).Launch(r, d)

@@ -12,7 +12,7 @@ func (p *Program) WithLaunchBounds(bounds map[string]int) *Program {
 	if len(bounds) == 0 {
 		return p
 	}
-	changed := &Program{modules: slices.Clone(p.modules), warnings: p.warnings}
+	changed := &Program{modules: slices.Clone(p.modules), warnings: p.warnings, launches: p.launches}
 	// The symbols are the same, so the two programs share one index of them.
 	changed.indexOnce.Do(func() { changed.index = p.symbols() })
 	for i := range changed.modules {

@@ -31,8 +31,11 @@ func readFolder(root string, opts Options, total *census) (*Program, error) {
 		part, err := readPath(paths[i], opts, total)
 		if err == nil {
 			parts[i] = part
-		} else if errors.Is(err, errLinkTimeIR) {
-			parts[i] = &Program{warnings: []string{err.Error()}}
+		} else if hostOnly, ok := errors.AsType[errHostOnly](err); ok {
+			parts[i] = &Program{hostFiles: hostOnly.hostFiles}
+			if errors.Is(err, errLinkTimeIR) {
+				parts[i].warnings = []string{err.Error()}
+			}
 		}
 		hasNoDeviceCode := errors.As(err, new(errNothing)) || errors.As(err, new(errHostOnly))
 		if hasNoDeviceCode || errors.Is(err, textfile.ErrLongLine) {

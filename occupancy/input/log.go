@@ -9,6 +9,7 @@ import (
 	"github.com/launchfit/launchfit/internal/basics/toolchain"
 	"github.com/launchfit/launchfit/internal/reading/buildlog"
 	"github.com/launchfit/launchfit/internal/reading/buildsystem"
+	"github.com/launchfit/launchfit/internal/reading/code"
 )
 
 // readLog reads the resource usage and the architecture lists in a text.
@@ -29,6 +30,9 @@ func readLog(name string, r io.Reader, opts Options) (*Program, error) {
 		listErr = &textfile.Error{File: name, Err: err}
 	}
 	p := &Program{modules: log.Modules, warnings: log.Warnings}
+	if opts.FindLaunches {
+		p.hostFiles = []code.HostFile{code.WithoutHostCode(name, "a log")}
+	}
 	hasUsage := log.NoResourceUsage == nil
 	switch {
 	case hasUsage && listErr != nil:

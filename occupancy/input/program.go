@@ -22,6 +22,10 @@ type Program struct {
 	modules  []code.Module
 	warnings []string
 
+	// hostFiles holds the launches of each input, until settle joins them into launches.
+	hostFiles []code.HostFile
+	launches  code.HostLaunches
+
 	// profiled marks a program that is known only from a profile.
 	profiled bool
 
@@ -140,6 +144,7 @@ func (p *Program) settle() {
 	p.shareBehavior()
 	p.dropSuperseded()
 	p.demangle()
+	p.settleSites()
 	p.warnOfStages()
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/textfile"
 	"github.com/launchfit/launchfit/internal/reading/blob"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/internal/reading/scan"
 )
 
@@ -31,6 +32,9 @@ type Options struct {
 	FiguresOnly bool
 	// KeepCode keeps the images for [Loaded.CodeOf].
 	KeepCode bool
+	// FindLaunches also reads the launch sites in the host code of x86-64 and arm64 ELF files, for
+	// [Program.HostLaunches]. It overrides ImagesOnly, since a site needs its kernel.
+	FindLaunches bool
 	// AllowLists accepts a log that has architecture lists and no resource usage.
 	AllowLists bool
 	// Toolkit resolves a log's lists such as -arch=all. Zero stands for the log's own, or CUDA 12.9.
@@ -52,13 +56,18 @@ func Read(paths []string, opts Options) (*Program, error) {
 	if opts.Stdin == nil {
 		opts.Stdin = os.Stdin
 	}
+	if opts.FindLaunches && opts.ImagesOnly {
+		opts.ImagesOnly = false
+		opts.FiguresOnly = true
+	}
 	p := &Program{}
 	total := &census{}
-	var nothing []error
+	var nothing []errHostOnly
 	for _, path := range paths {
 		part, err := readPath(path, opts, total)
-		if _, ok := errors.AsType[errHostOnly](err); ok {
-			nothing = append(nothing, err) // A pattern such as *.o also matches host objects.
+		if hostOnly, ok := errors.AsType[errHostOnly](err); ok {
+			nothing = append(nothing, hostOnly) // A pattern such as *.o also matches host objects.
+			p.hostFiles = append(p.hostFiles, hostOnly.hostFiles...)
 		} else if err != nil {
 			return nil, err
 		} else {
@@ -68,16 +77,19 @@ func Read(paths []string, opts Options) (*Program, error) {
 	if len(nothing) == len(paths) {
 		return nil, nothing[0]
 	}
-	for _, err := range nothing {
-		p.warnings = append(p.warnings, err.Error())
-	}
 	p.settle()
+	for _, hostOnly := range nothing {
+		if errors.Is(hostOnly, errLinkTimeIR) || !p.launchesKernels(hostOnly.source) {
+			p.warnings = append(p.warnings, hostOnly.Error())
+		}
+	}
 	return p, nil
 }
 
 func (p *Program) add(part *Program) {
 	p.modules = append(p.modules, part.modules...)
 	p.warnings = append(p.warnings, part.warnings...)
+	p.hostFiles = append(p.hostFiles, part.hostFiles...)
 }
 
 // readPath reads a file or a folder, and counts its kernels into total.
@@ -154,8 +166,12 @@ func readStream(name string, r io.Reader, opts Options) (p *Program, err error) 
 	return readLog(name, buffered, opts)
 }
 
-// errHostOnly is errNothing for a binary.
-type errHostOnly struct{ error }
+// errHostOnly is errNothing for a binary. The file may still launch the kernels of another.
+type errHostOnly struct {
+	error
+	source    string
+	hostFiles []code.HostFile
+}
 
 func (e errHostOnly) Unwrap() error { return e.error }
 
@@ -164,21 +180,24 @@ var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no figures until
 
 func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
 	found, err := scan.Read(b, dir, scan.Options{
-		Devices:    opts.Devices,
-		ImagesOnly: opts.ImagesOnly,
-		Inspect:    !opts.FiguresOnly && !opts.ImagesOnly,
-		KeepCode:   opts.KeepCode,
+		Devices:      opts.Devices,
+		ImagesOnly:   opts.ImagesOnly,
+		Inspect:      !opts.FiguresOnly && !opts.ImagesOnly,
+		KeepCode:     opts.KeepCode,
+		FindLaunches: opts.FindLaunches,
 	})
 	switch {
 	case err != nil:
 		return nil, err
 	case len(found.Modules) == 0 && found.LinkTimeIR:
-		return nil, errHostOnly{error: fmt.Errorf("%s: the file has only %w", b.Name, errLinkTimeIR)}
+		err = fmt.Errorf("%s: the file has only %w", b.Name, errLinkTimeIR)
+		return nil, errHostOnly{error: err, source: b.Name, hostFiles: found.HostFiles}
 	case len(found.Modules) == 0:
-		return nil, errHostOnly{error: fmt.Errorf("%s: the file has no CUDA device code; "+
-			"if its kernels are in a shared library, pass that", b.Name)}
+		err = fmt.Errorf("%s: the file has no CUDA device code; if its kernels are in a shared library, pass that",
+			b.Name)
+		return nil, errHostOnly{error: err, source: b.Name, hostFiles: found.HostFiles}
 	case found.LinkTimeIR:
 		found.Warnings = append(found.Warnings, fmt.Sprintf("%s: some modules have only %v", b.Name, errLinkTimeIR))
 	}
-	return &Program{modules: found.Modules, warnings: found.Warnings}, nil
+	return &Program{modules: found.Modules, warnings: found.Warnings, hostFiles: found.HostFiles}, nil
 }

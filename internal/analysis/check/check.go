@@ -68,7 +68,7 @@ func Run(p *plan.Plan, targets []devices.Device, opts Options) (*Report, error) 
 			d.add(&Launch{
 				Name:    r.Name,
 				Given:   input.Launch{Kernel: r.Match, Launch: r.Launch},
-				Finding: d.CheckSymbols(r.Symbols, r.Launch),
+				Finding: d.CheckSymbols(r.SymbolsOn(&d.Device), r.Launch),
 				rule:    r.Binding,
 			})
 		}
@@ -100,6 +100,9 @@ func launchesOfTable(p *plan.Plan, t *table.File, d *devices.Device) ([]plan.Lau
 	var launches []plan.Launch
 	for _, group := range p.Groups {
 		for i := range group {
+			if !group[i].AppliesOn(d) {
+				continue
+			}
 			launch, err := t.Launch(group[i].Rule, d)
 			if err != nil {
 				return nil, err

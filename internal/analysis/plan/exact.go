@@ -24,6 +24,9 @@ func (p *Plan) ExactLaunches(l *input.Loaded) ([]Launch, error) {
 			continue
 		}
 		for i := range group {
+			if !group[i].AppliesOn(&l.Device) {
+				continue
+			}
 			launch, err := group[i].exactLaunch(group[first].ExactBlock(), l)
 			if err != nil {
 				return nil, err

@@ -29,7 +29,7 @@ type Placement struct {
 // On places the rule on the device that loaded l.
 func (b *Binding) On(l *input.Loaded) Placement {
 	p := Placement{Binding: b, Loaded: l}
-	for _, name := range b.Symbols {
+	for _, name := range b.SymbolsOn(&l.Device) {
 		kernels, status := l.KernelsOf(name)
 		if status != nil && (len(kernels) == 0 || status.Verdict == devices.LoadFails) {
 			p.Missing = status

@@ -21,6 +21,10 @@ type Plan struct {
 	Program *input.Program
 	// Groups are in the order of their first rules' names.
 	Groups []Group
+
+	// byKernel has the not_on of rules without a block, which holds for every other rule of their kernels too.
+	// byRule has that of the rest.
+	byKernel, byRule exclusions
 }
 
 // A Group is the rules that must share one block, because same_block_as ties them together.
@@ -32,6 +36,9 @@ type Binding struct {
 	Symbols []string
 	// Assumed is true if the kernel has no rule, and this one stands in. It allows any 1-D block.
 	Assumed bool
+
+	// excluded is the plan's byKernel.
+	excluded exclusions
 }
 
 // New matches a config's rules to a program's kernels. It is an error if a rule matches none.
@@ -45,9 +52,20 @@ func New(c *config.File, p *input.Program) (*Plan, error) {
 		bindings[i] = Binding{Rule: r, Symbols: symbols}
 	}
 	p = p.WithLaunchBounds(statedLaunchBounds(bindings))
+	matched := &Plan{Program: p, byKernel: exclusions{}, byRule: exclusions{}}
+	for _, b := range bindings {
+		if b.BoundsOnly {
+			matched.byKernel.add(b)
+		}
+	}
 	keepWildcardsOffExactKernels(bindings)
 	bindings = slices.DeleteFunc(bindings, func(b Binding) bool { return b.BoundsOnly })
-	return &Plan{Program: p, Groups: groupsOf(bindings)}, nil
+	for i := range bindings {
+		bindings[i].excluded = matched.byKernel
+		matched.byRule.add(bindings[i])
+	}
+	matched.Groups = groupsOf(bindings)
+	return matched, nil
 }
 
 // statedLaunchBounds returns, by symbol, the tightest launch bounds that any rule states. 0 states that there are none.
@@ -131,7 +149,8 @@ func (p *Plan) WithoutRule() []Group {
 		signature := symbol.Stable(symbol.Signature(k.Symbol))
 		b := bySignature[signature]
 		if b == nil {
-			group := Group{{Rule: &config.Rule{Name: k.Name, Match: signature, Grid: config.Cover}, Assumed: true}}
+			standIn := &config.Rule{Name: k.Name, Match: signature, Grid: config.Cover}
+			group := Group{{Rule: standIn, Assumed: true, excluded: p.byKernel}}
 			groups = append(groups, group)
 			b = &group[0]
 			bySignature[signature] = b

@@ -26,7 +26,7 @@ const maxProblem = 1 << 48
 
 var ruleKeys = []string{
 	"match", "problem", "block", "dynamic_smem", "require", "tile", "grid", "smem_opt_in", "launch_bounds",
-	"same_block_as", "bench",
+	"same_block_as", "not_on", "bench",
 }
 
 // A Rule says which launches of some kernels are correct.
@@ -53,13 +53,14 @@ type Rule struct {
 
 	// LaunchBounds is occupancy.NotShown if the rule does not state them.
 	LaunchBounds int
-	// BoundsOnly is true if the rule only states launch bounds, so that its kernels count as having no rule.
+	// BoundsOnly is true if the rule only has launch_bounds or not_on, so that its kernels count as having no rule.
 	BoundsOnly bool
 	// SameBlockAs is the rule that must get the same block, or nil.
 	SameBlockAs *Rule
 	// Workload is nil if the rule has no bench table.
 	Workload *workload.Workload
 
+	notOn  []namedDevice
 	source tomlfile.Value
 }
 
@@ -87,8 +88,10 @@ func parseRule(name string, v tomlfile.Value, dir string) (*Rule, error) {
 	read.Text(v.Get("same_block_as")) // It is resolved once all the rules are read.
 	if bounds := v.Get("launch_bounds"); bounds.Exists() {
 		r.LaunchBounds = int(read.Int(bounds, 0, devices.MaxThreadsPerBlock))
-		r.BoundsOnly = v.Only("match", "launch_bounds") == nil
 	}
+	r.notOn = read.notOn(v.Get("not_on"), dir)
+	statesFacts := v.Get("launch_bounds").Exists() || v.Get("not_on").Exists()
+	r.BoundsOnly = statesFacts && v.Only("match", "launch_bounds", "not_on") == nil
 	r.Grid = read.gridKind(v.Get("grid"))
 	if problem := v.Get("problem"); problem.Exists() {
 		r.Problem = read.Dim(problem, maxProblem)

@@ -58,6 +58,10 @@ func (s *scanner) walkELF(b blob.Blob) error {
 		sections = append(sections, hostSection{name: string(section.Name), offset: section.Offset, size: section.Size})
 	}
 	linked := f.Type != elf.ET_REL
+	if s.FindLaunches {
+		host := pendingHost{content: b, linked: linked, hasDeviceCode: len(sections) > 0}
+		s.pendingHosts = append(s.pendingHosts, host)
+	}
 	return s.walkHost(b, sections, linked)
 }
 
@@ -71,6 +75,10 @@ func (s *scanner) walkCOFF(b blob.Blob) error {
 		if roleOf(section.Name) != notCUDA {
 			sections = append(sections, hostSection{name: section.Name, offset: section.Offset, size: section.Size})
 		}
+	}
+	if len(sections) > 0 {
+		unread := &code.Unread{Source: b.Name, Reason: "the host code is for Windows", HasHostCode: true}
+		s.noteUnread(code.HostFile{Unread: unread})
 	}
 	return s.walkHost(b, sections, f.Linked)
 }

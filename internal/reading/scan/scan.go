@@ -8,7 +8,8 @@
 //     (host.go). Each fat binary, cubin file or PTX file that it reaches becomes a pending module.
 //  2. Decoding chooses the images that the Options call for (choose.go), then decompresses and parses
 //     them in parallel (decode.go), within a bound on memory (memory.go). An image that is not chosen
-//     stays in its module, with its target and marked Unlisted.
+//     stays in its module, with its target and marked Unlisted. Meanwhile the launches in the host code
+//     of each ELF file are found (launches.go), if the Options ask for them.
 //
 // A pending module refers to the open file, so a member that is open only for a while, as a wheel's or
 // a thin archive's is, is decoded before the walk goes on.
@@ -44,6 +45,8 @@ type Options struct {
 	Inspect bool
 	// KeepCode keeps each image's content.
 	KeepCode bool
+	// FindLaunches also reads the launch sites in host code.
+	FindLaunches bool
 }
 
 // A Result is the code of one file.
@@ -52,6 +55,8 @@ type Result struct {
 	Warnings []string
 	// LinkTimeIR says that some module has no code but what a linker has yet to compile.
 	LinkTimeIR bool
+	// HostFiles has the launches of each file or member, or why they were not read. It needs FindLaunches.
+	HostFiles []code.HostFile
 }
 
 type scanner struct {
@@ -61,6 +66,8 @@ type scanner struct {
 	dir string
 	// pending holds the modules that the walk has found since the last decodePending.
 	pending []*pendingModule
+	// pendingHosts holds the ELF files that the walk has found since the last startFinding.
+	pendingHosts []pendingHost
 
 	// These count what the input has held so far, against the limits.
 	imageCount    int
@@ -92,6 +99,8 @@ func (s *scanner) walkAndDecode(b blob.Blob, depth int) error {
 	if err := s.walk(b, depth); err != nil {
 		return err
 	}
+	finishFinding := s.startFinding()
+	defer finishFinding()
 	return s.decodePending()
 }
 
@@ -105,11 +114,13 @@ func (s *scanner) walk(b blob.Blob, depth int) error {
 	case depth > maxNesting && Recognises(head):
 		return b.Errorf(0, "archives nest deeper than the limit of %d", maxNesting)
 	case cubin.Is(head), ptx.Is(head):
+		s.noteUnread(code.WithoutHostCode(b.Name, "a cubin or PTX file"))
 		module := code.Module{Source: b.Name, Standalone: true, Images: make([]code.Image, 1)}
 		return s.addPending(&pendingModule{module: module, standalone: &b})
 	case elffile.Is(head):
 		return s.walkELF(b)
 	case fatbin.Is(head):
+		s.noteUnread(code.WithoutHostCode(b.Name, "a fat binary"))
 		return s.walkFatBinaries(b, code.Module{})
 	case ar.Is(head):
 		return ar.Walk(b,
