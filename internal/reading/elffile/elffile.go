@@ -23,10 +23,12 @@ func IsFor(head []byte, machine elf.Machine) bool {
 // A File is an ELF header with its sections.
 type File struct {
 	blob.Blob
-	ABIVersion int      // EI_ABIVERSION
-	Type       elf.Type // e_type
-	Version    uint32   // e_version
-	Flags      uint32   // e_flags
+	ABIVersion int         // EI_ABIVERSION
+	Type       elf.Type    // e_type
+	Machine    elf.Machine // e_machine
+	Entry      uint64      // e_entry
+	Version    uint32      // e_version
+	Flags      uint32      // e_flags
 	Sections   []Section
 
 	layout *layout
@@ -42,6 +44,8 @@ type Section struct {
 	Link, Info   uint32
 	Flags        uint64
 	Offset, Size uint64 // In bytes.
+	Address      uint64 // Where it is loaded. It is zero in an object.
+	Alignment    uint64 // In bytes. Zero means none.
 	nameOffset   uint32
 }
 
@@ -68,6 +72,8 @@ func Open(b blob.Blob) (*File, error) {
 		return f, nil
 	}
 	f.Type = elf.Type(le.Uint16(header[eType:]))
+	f.Machine = elf.Machine(le.Uint16(header[eMachine:]))
+	f.Entry = l.addressAt(header, eEntry)
 	f.Version = le.Uint32(header[eVersion:])
 	f.Flags = le.Uint32(header[l.eFlags:])
 
@@ -82,6 +88,9 @@ func Open(b blob.Blob) (*File, error) {
 	namesIndex := uint64(le.Uint16(header[l.eShstrndx:]))
 	return f, f.readSections(tableOffset, count, namesIndex)
 }
+
+// Is64 reports whether the file is ELF64.
+func (f *File) Is64() bool { return f.layout == &layout64 }
 
 // readSections reads the section table. namesIndex is the section that holds the sections' names.
 func (f *File) readSections(tableOffset, count, namesIndex uint64) error {
@@ -134,6 +143,8 @@ func (f *File) parseSection(header []byte) Section {
 		Flags:      l.addressAt(header, l.shFlags),
 		Offset:     l.addressAt(header, l.shOffset),
 		Size:       l.addressAt(header, l.shSize),
+		Address:    l.addressAt(header, l.shAddr),
+		Alignment:  l.addressAt(header, l.shAddralign),
 		Link:       le.Uint32(header[l.shLink:]),
 		Info:       le.Uint32(header[l.shInfo:]),
 	}
@@ -160,6 +171,28 @@ func (f *File) SymbolAt(table []byte, index int) Symbol {
 		Type:       elf.ST_TYPE(entry[l.stInfo]),
 		Other:      entry[l.stOther],
 		Defined:    elf.SectionIndex(le.Uint16(entry[l.stShndx:])) != elf.SHN_UNDEF,
+	}
+}
+
+// A Definition is what a linker needs to know of a Symbol.
+type Definition struct {
+	Binding elf.SymBind
+	Section elf.SectionIndex
+	// Value is an offset within the section in an object, and an address in any other file.
+	Value uint64
+	// Size is in bytes. Zero means that it is not known.
+	Size uint64
+}
+
+// DefinitionAt returns the rest of the entry that SymbolAt reads.
+func (f *File) DefinitionAt(table []byte, index int) Definition {
+	l := f.layout
+	entry := table[index*l.symbolSize:]
+	return Definition{
+		Binding: elf.ST_BIND(entry[l.stInfo]),
+		Section: elf.SectionIndex(le.Uint16(entry[l.stShndx:])),
+		Value:   l.addressAt(entry, l.stValue),
+		Size:    l.addressAt(entry, l.stSize),
 	}
 }
 

@@ -9,6 +9,7 @@ const (
 	eType    = 16
 	eMachine = 18
 	eVersion = 20
+	eEntry   = 24
 
 	shName = 0
 	shType = 4
@@ -22,16 +23,16 @@ const headerSize = 64
 // A layout gives the sizes of the structures of ELF32 or ELF64, and the offsets of the fields in which
 // the two differ. All are in bytes.
 type layout struct {
-	// addressSize is the size of e_shoff, sh_flags, sh_offset and sh_size.
+	// addressSize is the size of the fields that hold an address, an offset, a size or a section's flags.
 	addressSize int
 
 	eShoff, eFlags, eShentsize, eShnum, eShstrndx int
 
-	sectionHeaderSize                         uint64
-	shFlags, shOffset, shSize, shLink, shInfo int
+	sectionHeaderSize                                              uint64
+	shFlags, shAddr, shOffset, shSize, shLink, shInfo, shAddralign int
 
-	symbolSize               int
-	stInfo, stOther, stShndx int
+	symbolSize                                int
+	stValue, stSize, stInfo, stOther, stShndx int
 }
 
 var layout32 = layout{
@@ -45,12 +46,16 @@ var layout32 = layout{
 
 	sectionHeaderSize: 40,
 	shFlags:           8,
+	shAddr:            12,
 	shOffset:          16,
 	shSize:            20,
 	shLink:            24,
 	shInfo:            28,
+	shAddralign:       32,
 
 	symbolSize: 16,
+	stValue:    4,
+	stSize:     8,
 	stInfo:     12,
 	stOther:    13,
 	stShndx:    14,
@@ -67,15 +72,19 @@ var layout64 = layout{
 
 	sectionHeaderSize: 64,
 	shFlags:           8,
+	shAddr:            16,
 	shOffset:          24,
 	shSize:            32,
 	shLink:            40,
 	shInfo:            44,
+	shAddralign:       48,
 
 	symbolSize: 24,
 	stInfo:     4,
 	stOther:    5,
 	stShndx:    6,
+	stValue:    8,
+	stSize:     16,
 }
 
 // addressAt reads a field that is as wide as an address.
