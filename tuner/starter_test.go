@@ -1,6 +1,7 @@
 package tuner_test
 
 import (
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -90,8 +91,7 @@ func TestTheStarterKnowsTheIdiomsOfRealProjects(t *testing.T) {
 	checkOfferedRulesAreProven(t, p)
 	starter := strings.Join(starterRules(p), "\n")
 	for _, want := range []string{
-		"free_rank_in_a_group]\nproblem = [1000000]",
-		"free_blocks_numbered_across]\nproblem = [1000000]",
+		"give the rule a 1-D problem",
 		"free_first_warp_loads]\nproblem = [1920, 1080]",
 		`tile = ["block_x / 32"]`,
 		`grid = "cooperative"`,
@@ -103,6 +103,45 @@ func TestTheStarterKnowsTheIdiomsOfRealProjects(t *testing.T) {
 	for _, rule := range starterRules(p) {
 		if strings.HasPrefix(rule, "[kernel.bound_") && !strings.Contains(rule, "\nblock = []") {
 			t.Errorf("a kernel that depends on its block is offered another:\n%s", rule)
+		}
+	}
+}
+
+// otherAxes has kernels that are proven for 1-D launches, and do more than such a launch shows.
+const otherAxes = `
+#define GRID_STRIDE(i, n) for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+extern "C" __global__ void one_axis(float *out, int n) { GRID_STRIDE(i, n) out[i] *= 2; }
+extern "C" __global__ void batches(float *out, int n) { GRID_STRIDE(i, n) out[blockIdx.y * n + i] *= 2; }
+extern "C" __global__ void later_batches_differ(float *out, int n) {
+    GRID_STRIDE(i, n) out[blockIdx.y * n + i] = blockIdx.y ? threadIdx.x : 0;
+}
+extern "C" __global__ void channels(float *out, int n) {
+    GRID_STRIDE(i, n) out[(i * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y] = 1;
+}`
+
+func TestNoAxisThatAKernelReadsIsPresumedAway(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(dir+"/axes.cu", []byte(otherAxes), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Nvcc(t, dir, "-ptx", "-arch=sm_80", "axes.cu")
+	p := inspect(t, dir+"/axes.ptx")
+
+	starter := strings.Join(starterRules(p), "\n")
+	for _, want := range []string{
+		"one_axis]\nproblem = [1000000]",
+		"batches]\nproblem = [1920, 1080]",
+		"later_batches_differ]\nblock = []",
+		"channels]\nblock = []",
+	} {
+		if !strings.Contains(starter, want) {
+			t.Errorf("the starter lacks %q:\n%s", want, starter)
+		}
+	}
+	for _, pick := range testenv.Must(tuner.Tune(p, lookup("h100"), tuner.Options{})).Picks {
+		isFree := pick.Name == "one_axis" || pick.Name == "batches"
+		if (pick.Resizable == "yes") != isFree {
+			t.Errorf("without a rule, %s is %s (%s)", pick.Name, pick.Resizable, pick.ResizableReason)
 		}
 	}
 }

@@ -20,6 +20,7 @@ var (
 	}
 	looping     = behavior.Axis{Layout: behavior.GlobalIndex, Extent: behavior.AnyExtent, ElementsPerThread: 1}
 	blockPerRow = behavior.Axis{Layout: behavior.BlockStrided, Limit: "it has no loop", ElementsPerThread: 1}
+	loopsOnRows = behavior.Axis{Layout: behavior.BlockStrided, Extent: behavior.AnyExtent, ElementsPerThread: 1}
 	oneThread   = behavior.Axis{Layout: behavior.OneThread, ElementsPerThread: 1}
 )
 
@@ -28,7 +29,7 @@ type change func(*occupancy.Kernel)
 
 // proven returns a kernel "k" for sm_90 with a proof for each rank. It has no use for the axes that are left out.
 func proven(axes ...behavior.Axis) occupancy.Kernel {
-	proof := behavior.Proof{Holds: true, Axes: [3]behavior.Axis{oneThread, oneThread, oneThread}}
+	proof := behavior.Proof{Holds: true}
 	copy(proof.Axes[:], axes)
 	k := kernel("k", 90, 32)
 	k.ParamSizes = []int{}
@@ -132,7 +133,6 @@ func TestVerdictsWithoutAProof(t *testing.T) {
 }
 
 func TestWhichRanksProofIsUsed(t *testing.T) {
-	readsY := func(k *occupancy.Kernel) { k.Behavior.IgnoresAxis[1] = false }
 	clusters := func(k *occupancy.Kernel) { k.Cluster = dim{1, 2, 1} }
 	oneAxis := provenUpTo(1)
 	checkVerdicts(t, map[string]verdictCase{
@@ -140,9 +140,10 @@ func TestWhichRanksProofIsUsed(t *testing.T) {
 		"the block's":       verdict(with(proven(guarded), oneAxis), line+"; block = {y = [1, 2]}", "unknown", "depends"),
 		"the tile's":        verdict(with(proven(guarded), oneAxis), line+"; tile = ['block_x', 2]", "unknown", "depends"),
 		"the cluster's":     verdict(with(proven(guarded), oneAxis, clusters), line, "unknown", "depends"),
-		"no rule, 1-D":      verdict(with(proven(guarded), oneAxis), "", "yes", ""),
+		"no rule, 1-D":      verdict(proven(guarded), "", "yes", ""),
+		"no rule, 1-D only": verdict(with(proven(guarded), oneAxis), "", "unknown", "give the rule a 1-D problem"),
+		"a 1-D problem":     verdict(with(proven(guarded), oneAxis), line, "yes", ""),
 		"no rule, 2-D grid": verdict(with(proven(guarded, guarded), oneAxis), "", "unknown", "depends"),
-		"no rule, channels": verdict(with(proven(guarded), oneAxis, readsY), "", "unknown", "depends"),
 	})
 }
 
@@ -165,6 +166,20 @@ func TestTilesMustSuitTheProof(t *testing.T) {
 		"y is asked for":     verdict(proven(guarded), plane+"; block = {y = [1, 2]}", "unknown", "1 on y"),
 		"y is required":      verdict(proven(guarded), plane+"; require = ['block_y > 1']; block = {y = 2}", "unknown", "y"),
 		"one thread in all":  verdict(proven(oneThread), line, "unknown", "1 on x"),
+	})
+}
+
+func TestALoopOverRowsTakesAnyTile(t *testing.T) {
+	const rows = "problem = [4097]" // The largest block leaves a grid of 5.
+	needing := func(blocks int64) occupancy.Kernel { return with(proven(loopsOnRows), minExtent(blocks)) }
+	checkVerdicts(t, map[string]verdictCase{
+		"plain":             verdict(proven(loopsOnRows), rows, "yes", ""),
+		"no rule":           verdict(proven(loopsOnRows), "", "yes", ""),
+		"enough blocks":     verdict(needing(5), rows, "yes", ""),
+		"too few blocks":    verdict(needing(6), rows, "unknown", "tile = [1] would be proven"),
+		"a constant tile":   verdict(needing(6), rows+"; tile = [1]", "yes", ""),
+		"an unknown grid":   verdict(needing(2), "", "unknown", "tile = [1]"),
+		"a grid cut to fit": verdict(needing(2), rows+"; grid = 'stride'", "unknown", "needs 2 blocks"),
 	})
 }
 

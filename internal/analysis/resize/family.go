@@ -63,6 +63,8 @@ type survey struct {
 	// These are the least values among them, on each axis by itself.
 	leastBlock, leastTile occupancy.Dim3
 	leastThreads          int64
+	// largestTile is the greatest tile among them, on each axis by itself.
+	largestTile occupancy.Dim3
 	// hasPartialWarps is true if some block is no multiple of 32 on x.
 	hasPartialWarps bool
 }
@@ -104,6 +106,7 @@ func (s *survey) add(shape *config.Shape) {
 		tile := shape.Tile[axis]
 		s.leastBlock[axis] = min(s.leastBlock[axis], threads)
 		s.leastTile[axis] = min(s.leastTile[axis], tile)
+		s.largestTile[axis] = max(s.largestTile[axis], tile)
 		if threads != s.first.Block[axis] {
 			s.blockVaries[axis] = true
 		}

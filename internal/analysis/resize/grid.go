@@ -65,7 +65,8 @@ func (c *comparison) extentNeeds(axis int) (needsExact bool, why string) {
 	a := &c.proof.Axes[axis]
 	name := config.AxisNames[axis]
 	if a.Layout != behavior.GlobalIndex {
-		return false, "" // The tile is constant, so every grid has the same blocks.
+		// whyTilesDiffer has found that every grid has the same blocks, or that their number does not matter.
+		return false, ""
 	}
 	if a.Extent == behavior.ExactExtent {
 		return true, cmp.Or(a.Limit, "there is no bounds check on "+name)

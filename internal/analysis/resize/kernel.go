@@ -13,6 +13,10 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
+// anyRank is the rank of the proof to use where the program computes the grid, which may then have any axes. A
+// proof for fewer says nothing of the code that runs where blockIdx.y is not 0.
+const anyRank = 3
+
 // A finding is the verdict on one kernel.
 type finding struct {
 	verdict Verdict
@@ -43,7 +47,7 @@ func (f *Family) examine(k *occupancy.Kernel) finding {
 	}
 	rank := max(f.Rank, f.Rule.Rank, len(f.Rule.Tile), clusterRank(k))
 	if f.Rule.Rank == 0 {
-		rank = rankWithoutGrid(k.Behavior, rank)
+		rank = anyRank
 	}
 	c := comparison{Family: f, kernel: k, proof: &k.Behavior.Proofs[rank-1], rank: rank}
 	if !c.proof.Holds {
@@ -66,45 +70,25 @@ func clusterRank(k *occupancy.Kernel) int {
 	return k.Cluster.Rank()
 }
 
-// rankWithoutGrid returns the rank, from least on, of the proof to use where the user computes the grid. That may
-// have any axes, so a proof for fewer than three serves only if the kernel has no use for the others.
-func rankWithoutGrid(p *behavior.Profile, least int) int {
-	for rank := len(p.Proofs); rank >= least; rank-- {
-		if p.Proofs[rank-1].Holds && hasNoUseBeyond(p, rank) {
-			return rank
-		}
-	}
-	// None holds, and the obstacle at the kernel's own rank says the most.
-	for rank := least; rank < len(p.Proofs); rank++ {
-		if hasNoUseBeyond(p, rank) {
-			return rank
-		}
-	}
-	return len(p.Proofs)
-}
-
-// hasNoUseBeyond reports whether a launch with rank axes can do all that the kernel does.
-func hasNoUseBeyond(p *behavior.Profile, rank int) bool {
-	if rank == len(p.Proofs) {
-		return true
-	}
-	if p.GridRank == 0 || p.GridRank > rank {
-		return false
-	}
-	// The block may have more axes than the grid, as with threadIdx.y for a pixel's channel. But a kernel that
-	// reads all of threadIdx under a 1-D grid numbers its threads in one row, as cooperative groups do.
-	ignoresTheRest := !slices.Contains(p.IgnoresAxis[rank:], false)
-	numbersInOneRow := p.GridRank == 1 && p.IgnoresAxis == [3]bool{} && p.ShapeBound == ""
-	return ignoresTheRest || numbersInOneRow
-}
-
 // withoutProof is the finding on a kernel that has no proof.
 func (c *comparison) withoutProof() finding {
 	p := c.kernel.Behavior
 	if p.ShapeBound != "" {
 		return finding{verdict: No, why: p.ShapeBound}
 	}
-	return finding{verdict: Unknown, why: cmp.Or(c.proof.Obstacle, p.Opaque, "its PTX was not analysed")}
+	why := cmp.Or(c.proof.Obstacle, p.Opaque, "its PTX was not analysed")
+	if p.GridRank == 0 || p.GridRank >= c.rank {
+		return finding{verdict: Unknown, why: why}
+	}
+
+	// The kernel seems to be meant for fewer axes, as with a cooperative group's rank. That is a guess of the
+	// speed profile, so it chooses the reason and never the verdict.
+	likely := &p.Proofs[p.GridRank-1]
+	if likely.Holds {
+		why += fmt.Sprintf("; there is a proof for %d-D launches, so if the program's block and grid are such, "+
+			"give the rule a %[1]d-D problem", p.GridRank)
+	}
+	return finding{verdict: Unknown, why: cmp.Or(likely.Obstacle, why)}
 }
 
 // outsideProof is the finding on a kernel whose proof does not hold for the family.
@@ -176,12 +160,23 @@ func (c *comparison) whyTilesDiffer() string {
 			return fmt.Sprintf("the kernel has a global index on %s, so its tile must grow with the block; %s",
 				name, c.tileAdvice())
 		}
-		if a.Layout != behavior.GlobalIndex && c.launches.tileVaries[axis] {
+		if a.Layout != behavior.GlobalIndex && c.launches.tileVaries[axis] && !c.loopsOverBlocks(axis) {
 			return fmt.Sprintf("a block does the same work on %s whatever its size, so its tile must be constant; %s",
 				name, c.tileAdvice())
 		}
 	}
 	return ""
+}
+
+// loopsOverBlocks reports whether the kernel does the same work with as many blocks on an axis as any of the
+// family's grids has, as with a grid-stride loop over rows. The axis must have no global index.
+func (c *comparison) loopsOverBlocks(axis int) bool {
+	a := &c.proof.Axes[axis]
+	fewestBlocks := int64(1)
+	if problem := c.Rule.Problem[axis]; problem > 0 {
+		fewestBlocks = (problem-1)/c.launches.largestTile[axis] + 1
+	}
+	return a.Extent == behavior.AnyExtent && fewestBlocks >= a.MinExtent
 }
 
 func (c *comparison) tileAdvice() string {

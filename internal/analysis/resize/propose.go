@@ -73,15 +73,19 @@ func (p *Proposal) judge(kernels []*occupancy.Kernel) Judgement {
 	return IfFree(file.Rules()[0], occupancy.Dim3{}).Judge(kernels)
 }
 
-// problemRank returns the fewest axes with which a launch can do all that the kernel does.
+// problemRank returns the fewest axes with which a launch is sure to do all that the kernel does.
 func problemRank(p *behavior.Profile) int {
-	for rank := 1; rank < len(p.Proofs); rank++ {
-		if hasNoUseBeyond(p, rank) {
-			return rank
-		}
+	proof := &p.Proofs[anyRank-1]
+	rank := anyRank
+	for proof.Holds && rank > 1 && isUnread(proof.Axes[rank-1]) {
+		rank--
 	}
-	return len(p.Proofs)
+	return rank
 }
+
+// isUnread reports whether a kernel uses none of threadIdx, blockDim, blockIdx and gridDim on one of the last
+// axes of a proof. The prover sets nothing but Limit there, and on any other ElementsPerThread is positive.
+func isUnread(a behavior.Axis) bool { return a.ElementsPerThread == 0 }
 
 // provenTile returns the TOML items of the tile that suits a proof, or nil if that is the block itself.
 func provenTile(p *behavior.Proof, rank int) []string {

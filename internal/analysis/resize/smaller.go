@@ -69,7 +69,7 @@ func (s *shrinking) gatherProofs() bool {
 		}
 		rank := max(s.failing.Block.Rank(), s.failing.Grid.Rank())
 		if !s.gridIsKnown() {
-			rank = rankWithoutGrid(k.Behavior, rank)
+			rank = anyRank
 		}
 		proof := &k.Behavior.Proofs[rank-1]
 		if !proof.Holds {
