@@ -1,50 +1,133 @@
 package input
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/analysis/profile"
 	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// shareBehavior gives each cubin's kernels what was read from the PTX that they were compiled from,
-// or else from the nearest PTX beside them.
-func (p *Program) shareBehavior() {
-	// A linked cubin has no PTX beside it. Its PTX is in the relocatable modules that were linked.
-	fromLinkInputs := map[string]*behavior.Profile{}
-	// ptxKernels holds the PTX kernels of each module by symbol.
-	ptxKernels := make([]map[string][]*occupancy.Kernel, len(p.modules))
-	for i, m := range p.modules {
-		forKernels(&m, isPTX, func(k *occupancy.Kernel) {
-			if k.Behavior == nil {
-				return
-			}
-			if ptxKernels[i] == nil {
-				ptxKernels[i] = map[string][]*occupancy.Kernel{}
-			}
-			ptxKernels[i][k.Symbol] = append(ptxKernels[i][k.Symbol], k)
-			if m.Relocatable {
-				fromLinkInputs[k.Symbol] = k.Behavior
+// This file gives the kernels of cubins and logs what was read from PTX. sources.go finds that PTX.
+
+const ambiguousSymbol = "several kernels have its symbol, and the inputs do not show which PTX is whose"
+
+// linkProfiles completes the profiles of PTX kernels that call functions of other modules.
+func (p *Program) linkProfiles() {
+	link := profile.NewLink()
+	for _, m := range p.modules {
+		for _, image := range m.Images {
+			link.Add(image.WithoutThreadIdx)
+		}
+	}
+	for k := range p.kernels() {
+		k.Behavior = link.Profile(k.Symbol, k.Behavior)
+	}
+}
+
+// lendPTX gives each compiled kernel the analysis of the PTX that it was compiled from, or else of the nearest
+// PTX there is. A kernel of a log gets its launch bounds too.
+func (p *Program) lendPTX() {
+	elsewhere := newSourceIndex(p.modules)
+	for i := range p.modules {
+		m := &p.modules[i]
+		// Where PTX was not analysed it has only launch bounds to lend, and a cubin has its own.
+		inModule := map[string][]*occupancy.Kernel{}
+		forKernels(m, isPTX, func(k *occupancy.Kernel) {
+			if k.Behavior != nil {
+				inModule[k.Symbol] = append(inModule[k.Symbol], k)
 			}
 		})
-	}
-	for i, m := range p.modules {
-		if ptxKernels[i] == nil && len(fromLinkInputs) == 0 {
-			continue
-		}
-		forKernels(&m, isCubin, func(k *occupancy.Kernel) {
-			if k.Behavior == nil {
-				k.Behavior = fromLinkInputs[k.Symbol]
-			}
-			// The last PTX that is not newer than the cubin wins, or else the first.
-			for n, source := range ptxKernels[i][k.Symbol] {
-				if n == 0 || source.Target.CC <= k.Target.CC {
-					k.Behavior = source.Behavior
+		forKernels(m, isCubin, func(k *occupancy.Kernel) {
+			found := nearestSources(k, inModule[k.Symbol])
+			if !found.ownArch {
+				other := elsewhere.sourcesOf(k)
+				isBetter := other.ownArch && !other.someMissing
+				if len(found.kernels) == 0 || isBetter {
+					found = other
 				}
 			}
+			if len(found.kernels) > 0 {
+				k.Behavior = cmp.Or(found.profile(), k.Behavior)
+				found.lendBounds(k)
+			}
 		})
 	}
+}
+
+// profile returns what holds of a kernel whichever of the sources is its own, or nil if they were not analysed.
+func (s sources) profile() *behavior.Profile {
+	first := s.kernels[0]
+	isCertain := len(s.kernels) == 1 && s.ownArch && !s.someMissing
+	if first.Behavior == nil || isCertain {
+		return first.Behavior
+	}
+	common := *first.Behavior // Other kernels share the original.
+	if !s.ownArch {
+		common.OtherArch = int(first.Target.CC)
+	}
+	for _, other := range s.kernels[1:] {
+		keepCommon(&common, cmp.Or(other.Behavior, &behavior.Profile{}))
+	}
+	if s.someMissing {
+		for rank := range common.Proofs {
+			common.Proofs[rank] = behavior.Proof{Obstacle: ambiguousSymbol}
+		}
+	}
+	return &common
+}
+
+// keepCommon drops the proofs of a profile that another does not have too, and adds what the other needs.
+// The estimates of speed stay as they are.
+func keepCommon(p, other *behavior.Profile) {
+	for rank := range p.Proofs {
+		if withoutWords(p.Proofs[rank]) != withoutWords(other.Proofs[rank]) {
+			p.Proofs[rank] = behavior.Proof{Obstacle: ambiguousSymbol}
+		}
+	}
+	for axis := range p.IgnoresAxis {
+		p.IgnoresAxis[axis] = p.IgnoresAxis[axis] && other.IgnoresAxis[axis]
+	}
+	p.ShapeBound = cmp.Or(p.ShapeBound, other.ShapeBound)
+	p.DynamicSmem = p.DynamicSmem || other.DynamicSmem
+	p.SyncsGrid = p.SyncsGrid || other.SyncsGrid
+	p.GridRank = max(p.GridRank, other.GridRank)
+}
+
+// withoutWords leaves out a proof's explanations, which name source lines and so differ between files.
+func withoutWords(proof behavior.Proof) behavior.Proof {
+	proof.Obstacle = ""
+	for axis := range proof.Axes {
+		proof.Axes[axis].Limit = ""
+	}
+	return proof
+}
+
+// lendBounds gives a kernel of a log the attributes that its PTX shows. Launch bounds often depend on
+// __CUDA_ARCH__, so another architecture's stay an assumption.
+func (s sources) lendBounds(k *occupancy.Kernel) {
+	if !code.BoundsInDoubt(k) {
+		return
+	}
+	// A launch must fit all kernels with one symbol, so it does no harm to give each the tightest bounds.
+	source := slices.MinFunc(s.kernels, func(a, b *occupancy.Kernel) int {
+		return cmp.Compare(cmp.Or(a.LaunchBounds, math.MaxInt), cmp.Or(b.LaunchBounds, math.MaxInt))
+	})
+	hasAttributes := source.LaunchBounds > 0 || !source.RequiredBlock.IsZero() || !source.Cluster.IsZero()
+	switch {
+	case s.ownArch && (hasAttributes || !s.someMissing):
+		code.SetBounds(k, source.LaunchBounds)
+	case hasAttributes:
+		code.BorrowBounds(k, source.LaunchBounds)
+	default:
+		return // That other code has no launch bounds says nothing about this kernel.
+	}
+	k.RequiredBlock = source.RequiredBlock
+	k.Cluster = source.Cluster
+	k.GridCountsClusters = source.GridCountsClusters
 }
 
 // forKernels visits the kernels of the module's images that are wanted.
@@ -63,65 +146,4 @@ func isPTX(i code.Image) bool { return i.Target.PTX }
 
 func isCubin(i code.Image) bool { return !i.Target.PTX }
 
-// adoptPTX takes a PTX file to be the source of kernels that a log reports, or that a binary holds
-// without PTX: it is there to be read, and not to be loaded beside them.
-func (p *Program) adoptPTX() {
-	if !slices.ContainsFunc(p.modules, isPTXFile) {
-		return
-	}
-	compiled := map[string][]*occupancy.Kernel{}
-	for _, m := range p.modules {
-		binaryWithoutPTX := !m.Standalone && !slices.ContainsFunc(m.Images, isPTX)
-		for _, image := range m.Images {
-			for _, k := range image.Kernels {
-				fromLog := k.LaunchBounds == occupancy.NotShown
-				if fromLog || binaryWithoutPTX {
-					compiled[k.Symbol] = append(compiled[k.Symbol], k)
-				}
-			}
-		}
-	}
-	// A PTX file with a kernel that nothing else has is code in its own right, and stays a module.
-	onlyInPTX := func(k *occupancy.Kernel) bool { return compiled[k.Symbol] == nil }
-	p.modules = slices.DeleteFunc(p.modules, func(m code.Module) bool {
-		if !isPTXFile(m) || slices.ContainsFunc(m.Images[0].Kernels, onlyInPTX) {
-			return false
-		}
-		for _, image := range m.Images {
-			for _, source := range image.Kernels {
-				for _, k := range compiled[source.Symbol] {
-					adopt(k, source)
-				}
-			}
-		}
-		return true
-	})
-}
-
-func isPTXFile(m code.Module) bool {
-	return m.Standalone && len(m.Images[0].Kernels) > 0 && !slices.ContainsFunc(m.Images, isCubin)
-}
-
-// adopt gives a kernel what its PTX shows. Launch bounds often depend on __CUDA_ARCH__, so another
-// architecture's stay an assumption.
-func adopt(k, source *occupancy.Kernel) {
-	sameArch := k.Target.CC == source.Target.CC
-	if sameArch || k.Behavior == nil {
-		k.Behavior = source.Behavior
-	}
-	if !code.BoundsInDoubt(k) {
-		return
-	}
-	hasAttributes := source.LaunchBounds > 0 || !source.RequiredBlock.IsZero() || !source.Cluster.IsZero()
-	switch {
-	case sameArch:
-		code.SetBounds(k, source.LaunchBounds)
-	case hasAttributes:
-		code.BorrowBounds(k, source.LaunchBounds)
-	default:
-		return // That another architecture has no launch bounds says nothing about this one.
-	}
-	k.RequiredBlock = source.RequiredBlock
-	k.Cluster = source.Cluster
-	k.GridCountsClusters = source.GridCountsClusters
-}
+func anyImage(code.Image) bool { return true }

@@ -36,7 +36,6 @@ func (p *Program) On(d devices.Device) *Loaded {
 	attempts := p.attempts(&d)
 	l := &Loaded{
 		Device:   d,
-		Modules:  len(attempts),
 		program:  p,
 		bySymbol: map[string][]*occupancy.Kernel{},
 		unsure:   map[string]*Status{},
@@ -48,16 +47,21 @@ func (p *Program) On(d devices.Device) *Loaded {
 	const maxSources = 100 // Adding to a words.Set takes time in proportion to its size.
 	var missingSources words.Set
 	worstIsMissing := false
-	for i, a := range attempts {
+	for _, a := range attempts {
 		m, choice := a.Module, a.choice
 		status := statusOf(&l.Device, m, choice)
+		if m.Beside {
+			l.loadBeside(a, status)
+			continue
+		}
+		l.Modules++
 		if runtime := cmp.Or(d.CUDA, m.Toolkit()); a.failedLink && runtime.Major >= 13 {
 			status.Error = "cudaErrorSymbolNotFound" // CUDA 13.0 was seen to report this for separately compiled code.
 		}
 		missing := choice.Index < 0 && !hasIncompleteList(m)
 		// Of two modules with one verdict, one that certainly has no code says more.
 		winsTie := status.Verdict == l.Verdict && missing && !worstIsMissing
-		if i == 0 || status.Verdict > l.Verdict || winsTie {
+		if l.Modules == 1 || status.Verdict > l.Verdict || winsTie {
 			l.Status = *status
 			worstIsMissing = missing
 		}
@@ -79,6 +83,22 @@ func (p *Program) On(d devices.Device) *Loaded {
 			words.Count(l.Modules, "module"), words.Some(missingSources, 3), l.Reason)
 	}
 	return l
+}
+
+// loadBeside adds the kernels that only a file beside the program has. The file has no say in whether the
+// program loads, nor in the verdict on a kernel that the program has too.
+func (l *Loaded) loadBeside(a attempt, status *Status) {
+	if a.choice.Index >= 0 {
+		l.load(a.Module, a.choice)
+	}
+	if status.Verdict < devices.LoadUnknown || a.choice.Estimate {
+		return
+	}
+	forKernels(a.Module, anyImage, func(k *occupancy.Kernel) {
+		if l.bySymbol[k.Symbol] == nil && l.unsure[k.Symbol] == nil {
+			l.unsure[k.Symbol] = status
+		}
+	})
 }
 
 // markUnsure records, for each kernel of a module, that the module does not load or may not.
@@ -148,6 +168,13 @@ func borrowKernels(m *code.Module, image *code.Image) []*occupancy.Kernel {
 		if k.Target.CC != image.Target.CC {
 			code.Assume(k, fmt.Sprintf("Shared memory is taken to be the same for %s as for %s.",
 				image.Target, k.Target))
+		}
+		if k.Behavior != nil {
+			k.Behavior = new(*k.Behavior)
+			k.Behavior.OtherArch = cmp.Or(k.Behavior.OtherArch, int(code.CompiledFrom(k).CC))
+			if k.Behavior.OtherArch == int(image.Target.CC) {
+				k.Behavior.OtherArch = 0
+			}
 		}
 		k.Target = image.Target
 		k.Virtual = image.Target.CC

@@ -138,10 +138,11 @@ func (p *Program) symbols() *symbol.Index {
 // settle finishes a program once all of its inputs are in.
 func (p *Program) settle() {
 	p.dropEmpty()
+	p.linkProfiles()
+	p.lendPTX() // This has to tell the files apart, so it comes before they are merged.
 	p.mergeStandalone()
-	p.adoptPTX()
+	p.setAsidePTX()
 	p.shareToolkits()
-	p.shareBehavior()
 	p.dropSuperseded()
 	p.demangle()
 	p.settleSites()

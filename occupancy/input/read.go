@@ -63,7 +63,7 @@ func Read(paths []string, opts Options) (*Program, error) {
 	p := &Program{}
 	total := &census{}
 	var nothing []errHostOnly
-	for _, path := range paths {
+	for argument, path := range paths {
 		part, err := readPath(path, opts, total)
 		if hostOnly, ok := errors.AsType[errHostOnly](err); ok {
 			nothing = append(nothing, hostOnly) // A pattern such as *.o also matches host objects.
@@ -71,6 +71,9 @@ func Read(paths []string, opts Options) (*Program, error) {
 		} else if err != nil {
 			return nil, err
 		} else {
+			for i := range part.modules {
+				part.modules[i].Argument = argument
+			}
 			p.add(part)
 		}
 	}

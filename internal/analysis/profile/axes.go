@@ -26,7 +26,7 @@ func (a *analysis) findUnreadAxes() {
 // returns that in words, or "". It also marks the axes that turn out to be read for nothing.
 func (a *analysis) axisWithoutSize() string {
 	if a.IgnoresAxis == [3]bool{true, true, true} {
-		return "it never reads threadIdx, so all threads of a block do the same"
+		return readsNoThreadIdx
 	}
 	sign := ""
 	for axis, name := range axisNames {

@@ -51,7 +51,7 @@ func Of(m *ptx.Module, kernel *ptx.Function, maxThreads int) *behavior.Profile {
 	a := analysis{debug: m.Debug, reached: reach.Functions, maxThreads: maxThreads}
 	// A callee in another module is taken to compute, and not to index, unless the kernel does no indexing.
 	if reach.External && !a.mentions("%tid") {
-		return &behavior.Profile{Opaque: "it calls code that its PTX does not hold"}
+		return &behavior.Profile{Opaque: callsOtherModule}
 	}
 	if reach.Err != nil {
 		return &behavior.Profile{Opaque: reach.Err.Error()}
@@ -76,15 +76,12 @@ func anyMentions(functions []*ptx.Function, text string) bool {
 }
 
 func (a *analysis) findSharedMemory(m *ptx.Module) {
-	variables, _ := m.SharedVariablesOf(a.reached) // A variable that is missing only hides a sign.
+	variables, _ := m.StaticSharedOf(a.reached) // A variable that is missing only hides a sign.
 	a.staticShared = map[string]int{}
 	for _, v := range variables {
-		if v.External {
-			a.DynamicSmem = true
-		} else {
-			a.staticShared[v.Name] = v.Size
-		}
+		a.staticShared[v.Name] = v.Size
 	}
+	a.DynamicSmem = slices.ContainsFunc(a.reached, (*ptx.Function).UsesDynamicShared)
 }
 
 // follow reads the kernel's instructions. It returns why it could not do so in full, or "".

@@ -33,6 +33,13 @@ type Module struct {
 	Build *devices.Build
 	// Standalone marks a cubin or PTX file, which the program chooses to load itself.
 	Standalone bool
+	// FromFatBinary marks a module that was read from a fat binary, with or without a Host.
+	FromFatBinary bool
+	// Argument is the index of the path, among all that were given, under which the module was found.
+	Argument int
+	// Beside marks PTX or a fat binary that was given beside compiled code, to serve its analysis. Where it does
+	// not load, only its own kernels are affected.
+	Beside bool
 
 	// Host is the object, library or executable that holds the module, or nil.
 	Host *Host
@@ -59,6 +66,9 @@ type Image struct {
 	Unlisted bool
 	// Empty marks an image with neither code nor data. No harm comes if it does not load.
 	Empty bool
+	// WithoutThreadIdx holds the functions of inspected PTX that do not read threadIdx themselves, each with the
+	// names of its callees. Those may be in other modules.
+	WithoutThreadIdx map[string][]string
 	// Content is the cubin or PTX itself, if it was asked for.
 	Content []byte
 }

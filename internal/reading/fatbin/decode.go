@@ -42,6 +42,9 @@ type Decoder struct {
 
 // Decode returns an image's content, which is valid until the next call.
 func (d *Decoder) Decode(e *Entry) (blob.Blob, error) {
+	if err := e.checkSize(); err != nil {
+		return blob.Blob{}, err
+	}
 	if !e.compressed() {
 		data, err := e.payload.ReadAll(&d.output)
 		return blob.Of(e.name(), data), err

@@ -177,6 +177,9 @@ func readEntry(header []byte, payload blob.Blob) (Entry, error) {
 		e.payload = compressed
 		e.Size = le.Uint64(header[entryUncompressedSizeAt:])
 	}
+	if e.Target.PTX {
+		return e, nil // Decode checks its size, so that huge PTX does not cost the cubins beside it.
+	}
 	return e, e.checkSize()
 }
 

@@ -28,6 +28,8 @@ type Function struct {
 	shared     *sharedVariables
 	references *references
 	mentions   map[string]bool
+	// lastReach is the number of the last Reach that holds the function, which saves each of them a set.
+	lastReach int
 }
 
 // Text returns the function as it is written: from its name to its opening brace, and from there to its end.

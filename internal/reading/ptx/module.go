@@ -48,6 +48,8 @@ type Module struct {
 
 	// lastKernel is the one kernel whose body is kept.
 	lastKernel *Function
+	// reaches numbers the calls of Reach, from 1.
+	reaches int
 
 	// These count against limits for the whole module: the memory of the device functions' bodies, the shared
 	// variables of all functions, and the references that have been followed.
@@ -75,10 +77,12 @@ func Parse(text []byte) (*Module, error) {
 		declared: map[string]bool{},
 	}
 	var err error
-	if m.Version, err = devices.ParseVersion(string(version[1])); err != nil {
+	m.Version, err = devices.ParseVersion(string(version[1]))
+	if err != nil {
 		return nil, err
 	}
-	if m.Target, err = devices.ParseTarget(string(target[1])); err != nil {
+	m.Target, err = devices.ParseTarget(string(target[1]))
+	if err != nil {
 		return nil, err
 	}
 	m.Target.PTX = true

@@ -36,14 +36,10 @@ func (p *parser) operand(depth int) Operand {
 	switch {
 	case p.kind == wordToken && !p.is("WARP_SZ"):
 		first := p.named()
-		if p.accept("|") {
-			p.spend(2 * operandBytes)
-			return Operand{Kind: Pair, Elements: p.store(first, p.named())}
-		}
 		if first.Kind == Symbol {
 			first.Number = p.offset()
 		}
-		return first
+		return p.maybePair(first)
 	case depth > maxNesting:
 		p.failf("an operand is nested too deeply")
 		return Operand{}
@@ -56,9 +52,18 @@ func (p *parser) operand(depth int) Operand {
 	case p.accept("{"):
 		vector := Operand{Kind: Vector, Elements: p.operands("}", depth+1)}
 		p.expect("}")
-		return vector
+		return p.maybePair(vector)
 	}
 	return p.literal()
+}
+
+// maybePair reads the predicate that may follow a result, as in %r1|%p1.
+func (p *parser) maybePair(first Operand) Operand {
+	if !p.accept("|") {
+		return first
+	}
+	p.spend(2 * operandBytes)
+	return Operand{Kind: Pair, Elements: p.store(first, p.named())}
 }
 
 // address reads the rest of [%rd1+8], [tile], [1024] or [texture, {%f1, %f2}].

@@ -10,8 +10,8 @@ import (
 // A moduleScope holds what a module declares outside its functions.
 type moduleScope struct {
 	variables map[string]*Variable
-	// shared holds those in shared memory, in the order of the text.
-	shared []*Variable
+	// These hold those in shared memory, in the order of the text.
+	staticShared, dynamicShared []*Variable
 	// aliases holds the function that each .alias stands for.
 	aliases map[string]string
 	// files holds the base names of the source files, by the numbers that .loc uses.
@@ -33,7 +33,7 @@ func (m *Module) Place(p Position) string {
 // With an error, some may be missing.
 func (m *Module) SharedVariables() ([]*Variable, error) {
 	outer := m.moduleScope()
-	return slices.Clip(outer.shared), outer.err
+	return slices.Concat(outer.staticShared, outer.dynamicShared), outer.err
 }
 
 func (m *Module) moduleScope() *moduleScope {
@@ -91,15 +91,20 @@ func (s *moduleScope) read(between tokenizer) {
 
 func (s *moduleScope) readVariables(t *tokenizer) {
 	t.variables(func(v *Variable) {
-		if len(s.variables)+len(s.shared) > maxDeclarations {
+		if len(s.variables) > maxDeclarations {
 			t.fail(errTooManyDeclarations)
 		}
 		// A definition counts for more than an .extern declaration of the same name.
-		if t.err == nil && (s.variables[v.Name] == nil || !v.External) {
-			s.variables[v.Name] = v
-			if v.Space == Shared {
-				s.shared = append(s.shared, v)
-			}
+		earlier := s.variables[v.Name]
+		isNew := earlier == nil || earlier.External && !v.External
+		if t.err != nil || !isNew {
+			return
+		}
+		s.variables[v.Name] = v
+		if v.Space == Shared && v.External {
+			s.dynamicShared = append(s.dynamicShared, v)
+		} else if v.Space == Shared {
+			s.staticShared = append(s.staticShared, v)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 )
 
@@ -33,8 +34,10 @@ type Reach struct {
 type references struct {
 	callees []*Function
 	shared  []*Variable
-	// indirect is true for a call through a pointer, and external for a function of another module.
-	indirect, external bool
+	// external holds the names of functions of other modules.
+	external []string
+	// indirect is true if it calls through a pointer.
+	indirect bool
 }
 
 // Reach returns the code that a kernel may run.
@@ -43,12 +46,12 @@ func (m *Module) Reach(kernel *Function) Reach {
 	if !kernel.Mentions("call") {
 		return r
 	}
-	seen := map[*Function]bool{}
+	m.reaches++
 	add := func(callees []*Function) {
 		m.steps += len(callees)
 		for _, callee := range callees {
-			if !seen[callee] && !callee.Kernel {
-				seen[callee] = true
+			if callee.lastReach != m.reaches && !callee.Kernel {
+				callee.lastReach = m.reaches
 				r.Functions = append(r.Functions, callee)
 			}
 		}
@@ -56,58 +59,88 @@ func (m *Module) Reach(kernel *Function) Reach {
 	indirect := false
 	for i := 0; i < len(r.Functions) && m.steps <= maxSteps; i++ {
 		refs := r.Functions[i].referenced()
-		r.External = r.External || refs.external
 		indirect = indirect || refs.indirect
 		add(refs.callees)
 	}
 	r.Named = len(r.Functions)
 	if indirect && m.steps <= maxSteps {
 		add(m.Functions)
-		callsOut := func(f *Function) bool { return f.referenced().external }
-		r.External = slices.ContainsFunc(r.Functions, callsOut)
 	}
+	callsOut := func(f *Function) bool { return len(f.referenced().external) > 0 }
+	r.External = slices.ContainsFunc(r.Functions, callsOut)
 	if m.steps > maxSteps {
 		r.Err = ErrTooManyCalls
 	}
 	return r
 }
 
-// SharedVariablesOf returns the variables in shared memory that some functions declare or name, each once.
+// Callees returns the names of the functions that this one names, with or without a body in the module.
+// The driver's own are left out. indirect is true if it also calls through a pointer.
+func (f *Function) Callees() (names []string, indirect bool) {
+	if !f.Mentions("call") {
+		return nil, false
+	}
+	refs := f.referenced()
+	for _, callee := range refs.callees {
+		names = append(names, callee.Name)
+	}
+	return append(names, refs.external...), refs.indirect
+}
+
+// StaticSharedOf returns the variables in static shared memory that some functions declare or name, each once.
+// The module's come first, in the order of the text, and then each function's own.
 // With an error, some may be missing.
-func (m *Module) SharedVariablesOf(functions []*Function) ([]*Variable, error) {
+func (m *Module) StaticSharedOf(functions []*Function) ([]*Variable, error) {
 	outer := m.moduleScope()
 	firstErr := outer.err
-	var all []*Variable
-	seen := map[*Variable]bool{}
+	var inFunctions []*Variable
+	named := map[*Variable]bool{}
 	for _, f := range functions {
 		own, err := f.SharedVariables()
 		firstErr = cmp.Or(firstErr, err)
-		all = append(all, own...)
+		inFunctions = append(inFunctions, own...)
 		m.steps += len(own)
-		if f.mayNameAny(outer.shared) {
-			m.steps += len(f.referenced().shared)
-			for _, v := range f.referenced().shared {
-				if !seen[v] {
-					seen[v] = true
-					all = append(all, v)
-				}
-			}
+		for _, v := range f.sharedAmong(outer.staticShared) {
+			named[v] = true
+			m.steps++
 		}
 		// A kernel's own variables take time only once, so they are always worth giving.
 		if m.steps > maxSteps && len(functions) > 1 {
-			return all, ErrTooManyCalls
+			firstErr = ErrTooManyCalls
+			break
 		}
 	}
-	return all, firstErr
+	inModule := slices.SortedFunc(maps.Keys(named), func(a, b *Variable) int { return cmp.Compare(a.place, b.place) })
+	return slices.DeleteFunc(append(inModule, inFunctions...), isDynamic), firstErr
 }
 
-// mayNameAny is false if the function certainly names none of the variables. That saves tokenising it.
-func (f *Function) mayNameAny(variables []*Variable) bool {
-	const maxSearches = 8 // More would take as long as the tokens.
-	if len(variables) > maxSearches || f.references != nil {
-		return true
+func isDynamic(shared *Variable) bool { return shared.External }
+
+// UsesDynamicShared reports whether the function names dynamic shared memory.
+func (f *Function) UsesDynamicShared() bool {
+	own, _ := f.SharedVariables() // What does not parse declares nothing.
+	named := f.sharedAmong(f.module.moduleScope().dynamicShared)
+	return slices.ContainsFunc(own, isDynamic) || slices.ContainsFunc(named, isDynamic)
+}
+
+// sharedAmong returns those of some shared variables of the module that the function names. It may return others
+// that it names too.
+func (f *Function) sharedAmong(variables []*Variable) []*Variable {
+	const maxSearches = 16 // More would take as long as tokenising the body.
+	if len(variables) == 0 {
+		return nil
 	}
-	return slices.ContainsFunc(variables, func(v *Variable) bool { return f.Mentions(v.Name) })
+	// A device function is asked about for every kernel that calls it, so its answer is kept.
+	if len(variables) > maxSearches || !f.Kernel {
+		return f.referenced().shared
+	}
+	var named []*Variable
+	for _, v := range variables {
+		if f.Occurrences(v.Name) > 0 {
+			named = append(named, v)
+		}
+	}
+	return named
 }
 
 // isRegisterOrOpcode recognises most of the words that need no looking up.
@@ -139,8 +172,8 @@ func (f *Function) referenced() *references {
 			refs.shared = append(refs.shared, variable)
 		case callee != nil:
 			refs.callees = append(refs.callees, callee)
-		case m.declared[string(t.text)]:
-			refs.external = refs.external || !slices.Contains(driverFunctions, string(t.text))
+		case m.declared[string(t.text)] && !slices.Contains(driverFunctions, string(t.text)):
+			refs.external = append(refs.external, string(t.text))
 		default:
 			continue
 		}

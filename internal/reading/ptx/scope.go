@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -80,8 +81,7 @@ func (p *parser) registers() {
 
 // resolve returns what a name with no suffix means here.
 func (p *parser) resolve(name []byte) Operand {
-	for i := len(p.scopes) - 1; i >= 0; i-- {
-		s := p.scopes[i]
+	for _, s := range slices.Backward(p.scopes) {
 		if meaning, ok := s.names[string(name)]; ok {
 			return meaning
 		}

@@ -101,6 +101,17 @@ func (f *Function) Mentions(text string) bool {
 	return found
 }
 
+// Occurrences counts the tokens of the function's body that are a name.
+func (f *Function) Occurrences(name string) int {
+	count := 0
+	for found := range search(f.module.text, f.bodySpan(), keyword{text: name}) {
+		if found.is(name) {
+			count++
+		}
+	}
+	return count
+}
+
 // Barriers returns the function's bar and barrier instructions, without parsing the rest. They have neither a
 // Guard nor a Position, and the Number of a Register means nothing.
 func (f *Function) Barriers() ([]Instruction, error) {

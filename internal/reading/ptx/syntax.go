@@ -1,5 +1,7 @@
 package ptx
 
+import "slices"
+
 // A Body is the parsed code of a function.
 type Body struct {
 	Instructions []Instruction
@@ -48,14 +50,7 @@ type Opcode struct {
 }
 
 // Has reports whether the opcode has a modifier, such as "wide".
-func (o *Opcode) Has(modifier string) bool {
-	for _, m := range o.Modifiers {
-		if m == modifier {
-			return true
-		}
-	}
-	return false
-}
+func (o *Opcode) Has(modifier string) bool { return slices.Contains(o.Modifiers, modifier) }
 
 // Type returns the last of the opcode's types, or the zero Type if it has none.
 func (o *Opcode) Type() Type {
@@ -146,6 +141,9 @@ type Variable struct {
 	Size, Align int
 	// External is true for .extern. In shared memory, that is the dynamic part.
 	External bool
+
+	// place is where its name stands in the module's text.
+	place int
 }
 
 // A Position is a place in the CUDA source, as a .loc directive gives it. The zero Position is unknown.

@@ -68,12 +68,14 @@ func (t *tokenizer) count() int { return int(min(uint64(t.integer()), MaxVariabl
 
 // declarator reads one name of a declaration, with its array bounds and its initialiser.
 func (t *tokenizer) declarator(of variableType) *Variable {
+	place := t.start
 	v := &Variable{
 		Name:     string(t.take(wordToken, "a name")),
 		Space:    of.space,
 		Size:     of.size,
 		Align:    of.align,
 		External: of.external,
+		place:    place,
 	}
 	for t.accept("[") {
 		elements := 0 // An array may leave its length open.

@@ -6,20 +6,23 @@ import "iter"
 // results come first, and knows only the common instructions whose first register is a source.
 func (in *Instruction) Written() iter.Seq[int64] {
 	return func(yield func(int64) bool) {
-		if !in.hasResult() {
-			return
-		}
-		result := &in.Operands[0]
-		if result.Kind == Register {
-			yield(result.Number)
-			return
-		}
-		for i := range result.Elements {
-			if element := &result.Elements[i]; element.Kind == Register && !yield(element.Number) {
-				return
-			}
+		if in.hasResult() {
+			in.Operands[0].yieldRegisters(yield)
 		}
 	}
+}
+
+// yieldRegisters reports false if yield has asked to stop.
+func (o *Operand) yieldRegisters(yield func(int64) bool) bool {
+	if o.Kind == Register {
+		return yield(o.Number)
+	}
+	for i := range o.Elements {
+		if !o.Elements[i].yieldRegisters(yield) {
+			return false
+		}
+	}
+	return true
 }
 
 func (in *Instruction) hasResult() bool {

@@ -51,7 +51,9 @@ func countBarriers(instructions []ptx.Instruction, constants map[int64]int64) (c
 			continue
 		}
 		if in.Has("cluster") {
-			count = max(count, 1) // ptxas uses barrier 0 for it.
+			if in.Has("wait") {
+				count = max(count, 1) // ptxas uses barrier 0 for it.
+			}
 			continue
 		}
 		operand := 0

@@ -58,16 +58,29 @@ type reader struct {
 	barriersIn map[*ptx.Function]occupancy.Range
 	// callsMatter is true if some device function may add to a kernel's shared memory or barriers.
 	callsMatter bool
+	// outer holds the static shared variables that are declared outside any function.
+	outer map[*ptx.Variable]bool
+	// commonBytes is the most that those and the variables of all device functions take together.
+	commonBytes int
 	// dynamicAlign is the alignment of dynamic shared memory in bytes, to which the static part is padded.
 	dynamicAlign int
 }
 
 func newReader(m *ptx.Module) *reader {
-	r := &reader{module: m, barriersIn: map[*ptx.Function]occupancy.Range{}, dynamicAlign: 1}
+	r := &reader{
+		module:       m,
+		barriersIn:   map[*ptx.Function]occupancy.Range{},
+		outer:        map[*ptx.Variable]bool{},
+		dynamicAlign: 1,
+	}
+	var common []*ptx.Variable
 	outer, _ := m.SharedVariables() // staticSmem meets the error again.
 	for _, v := range outer {
 		if v.External {
-			r.dynamicAlign = max(r.dynamicAlign, v.Align)
+			r.dynamicAlign = max(r.dynamicAlign, v.Align, minDynamicAlign)
+		} else {
+			r.outer[v] = true
+			common = append(common, v)
 		}
 	}
 	for _, f := range m.Functions {
@@ -76,9 +89,11 @@ func newReader(m *ptx.Module) *reader {
 		}
 		r.barriersIn[f] = ownBarriers(f)
 		own, err := f.SharedVariables()
-		mayUseSmem := len(outer) > 0 || len(own) > 0 || err != nil
+		common = append(common, own...)
+		mayUseSmem := len(common) > 0 || err != nil
 		r.callsMatter = r.callsMatter || mayUseSmem || r.barriersIn[f].Max > 0
 	}
+	r.commonBytes = totalBytes(common) + mostPadding(common)
 	return r
 }
 

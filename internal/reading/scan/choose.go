@@ -1,8 +1,10 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/internal/reading/fatbin"
 )
 
@@ -36,11 +38,11 @@ func (s *scanner) imagesToDecode(p *pendingModule) []int {
 			wanted[loaded] = true
 		}
 	}
-	if s.Inspect && len(s.Devices) > 0 { // Without devices, every image is wanted already.
-		wantSourcePTX(p.entries, wanted)
-	}
 	// An empty module need not load, and only an image's content shows that it is empty.
-	if p.entries[cheapest].Size <= maxEmptyImageSize && !slices.Contains(wanted, true) {
+	mayBeEmpty := p.entries[cheapest].Size <= maxEmptyImageSize
+	// Only its kernels show whether a fat binary in a file of its own belongs to another input.
+	mayBeBeside := p.module.Host == nil
+	if (mayBeEmpty || mayBeBeside) && !slices.Contains(wanted, true) {
 		wanted[cheapest] = true
 	}
 
@@ -68,21 +70,34 @@ func cheapestEntry(entries []fatbin.Entry) int {
 	return cheapest
 }
 
-// wantSourcePTX adds, for each wanted cubin, the PTX that it was most likely compiled from: the last
-// whose architecture is not above the cubin's, or else the first.
-func wantSourcePTX(entries []fatbin.Entry, wanted []bool) {
-	for i, cubin := range entries {
-		if !wanted[i] || cubin.Target.PTX {
-			continue
-		}
-		source := -1
-		for j, e := range entries {
-			if e.Target.PTX && (source < 0 || e.Target.CC <= cubin.Target.CC) {
-				source = j
-			}
-		}
-		if source >= 0 {
-			wanted[source] = true
+// sourcePTX returns the indexes of the PTX images that may serve the analysis of a module's decoded cubins.
+func sourcePTX(p *pendingModule) []int {
+	var ptx []int
+	for i := range p.entries {
+		if p.entries[i].Target.PTX {
+			ptx = append(ptx, i)
 		}
 	}
+	// A fat binary in a file of its own may be there for the cubins of another input.
+	if len(ptx) == 0 || p.module.Host == nil {
+		return ptx
+	}
+	var sources []int
+	for _, image := range p.module.Images {
+		if image.Target.PTX || image.Unlisted {
+			continue
+		}
+		compiledFrom := image.Target
+		if len(image.Kernels) > 0 {
+			compiledFrom = code.CompiledFrom(image.Kernels[0])
+		}
+		distance := func(index int) int { return code.SourceDistance(compiledFrom, p.entries[index].Target) }
+		nearest := slices.MinFunc(ptx, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
+		for _, index := range ptx {
+			if distance(index) == distance(nearest) {
+				sources = append(sources, index)
+			}
+		}
+	}
+	return sources
 }

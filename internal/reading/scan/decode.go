@@ -31,7 +31,21 @@ const adviceToReadFewer = "name devices with -d to read fewer"
 
 // decodePending decodes the chosen images of the pending modules, and moves the modules to the result.
 func (s *scanner) decodePending() error {
-	tasks, err := s.pendingTasks()
+	err := s.decodeImages(s.imagesToDecode)
+	if err == nil && s.Inspect {
+		// Only a cubin's content says which PTX it was compiled from.
+		err = s.decodeImages(sourcePTX)
+	}
+	for _, p := range s.pending {
+		s.Modules = append(s.Modules, p.module)
+	}
+	s.pending = nil
+	return err
+}
+
+// decodeImages decodes the images that choose gives for each pending module.
+func (s *scanner) decodeImages(choose func(*pendingModule) []int) error {
+	tasks, err := s.pendingTasks(choose)
 	if err != nil {
 		return err
 	}
@@ -59,10 +73,6 @@ func (s *scanner) decodePending() error {
 		}
 		return nil
 	})
-	for _, p := range s.pending {
-		s.Modules = append(s.Modules, p.module)
-	}
-	s.pending = nil
 	for _, warning := range warnings {
 		if warning != "" {
 			s.Warnings = append(s.Warnings, warning)
@@ -73,15 +83,18 @@ func (s *scanner) decodePending() error {
 
 // pendingTasks lists the images to decode, largest first. In that order buffers are made once, and no
 // worker is left with a long task at the end.
-func (s *scanner) pendingTasks() ([]task, error) {
+func (s *scanner) pendingTasks(choose func(*pendingModule) []int) ([]task, error) {
 	var tasks []task
-	var totalSize uint64
 	for _, p := range s.pending {
-		for _, index := range s.imagesToDecode(p) {
+		for _, index := range choose(p) {
+			if slices.Contains(p.tried, index) {
+				continue
+			}
+			p.tried = append(p.tried, index)
 			t := task{pendingModule: p, index: index}
 			tasks = append(tasks, t)
-			totalSize += min(t.size(), fatbin.MaxImageSize) // A larger image has an error of its own.
-			if totalSize > maxUnpackedSize {
+			s.unpackedBytes += min(t.size(), fatbin.MaxImageSize) // A larger image has an error of its own.
+			if s.unpackedBytes > maxUnpackedSize {
 				return nil, fmt.Errorf("%s: the images unpack to more than the limit of %d GiB; %s",
 					p.module.Source, maxUnpackedSize>>30, adviceToReadFewer)
 			}
@@ -161,7 +174,7 @@ func unlistedWarning(err error) string { return fmt.Sprintf("%v; its kernels are
 // parse reads the kernels of an image whose content is in memory.
 func (s *scanner) parse(t task, content blob.Blob, isPTX bool) (image code.Image, err error) {
 	if isPTX {
-		image, err = s.parsePTX(content)
+		image, err = s.parsePTX(content, t.module.Host == nil || t.module.Relocatable)
 	} else {
 		image, err = cubin.Read(content, s.Inspect)
 	}

@@ -41,6 +41,7 @@ func (s *scanner) memoryFor(size uint64, mayBePTX bool) uint64 {
 		analysisBytesPerByte = 24
 		maxAnalysedCode      = 12 << 20
 	)
+	size = min(size, fatbin.MaxImageSize) // A header may claim any size.
 	if s.Inspect && mayBePTX {
 		size += analysisBytesPerByte * min(size, maxAnalysedCode)
 	}

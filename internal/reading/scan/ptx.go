@@ -14,7 +14,8 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {
+// parsePTX reads an image of PTX. mayBeLinked is false if it is certainly no input to a device link.
+func (s *scanner) parsePTX(content blob.Blob, mayBeLinked bool) (code.Image, error) {
 	text, err := content.ReadAll(nil)
 	if err != nil {
 		return code.Image{}, err
@@ -26,6 +27,9 @@ func (s *scanner) parsePTX(content blob.Blob) (code.Image, error) {
 	image := ptxdecl.Image(m)
 	if s.Inspect {
 		inspectPTX(m, image.Kernels)
+		if mayBeLinked {
+			image.WithoutThreadIdx = profile.WithoutThreadIdx(m)
+		}
 	}
 	return image, nil
 }

@@ -73,6 +73,7 @@ type scanner struct {
 	imageCount    int
 	tally         code.Tally
 	unzippedBytes uint64
+	unpackedBytes uint64
 }
 
 // A pendingModule is a module whose images are yet to be decoded. It has either the entries of a fat
@@ -81,6 +82,8 @@ type pendingModule struct {
 	module     code.Module
 	entries    []fatbin.Entry
 	standalone *blob.Blob
+	// tried holds the indexes of the images that decoding has taken up.
+	tried []int
 }
 
 // Recognises reports whether Read takes a file that starts with head.
@@ -169,6 +172,7 @@ func (s *scanner) walkFatBinaries(b blob.Blob, template code.Module) error {
 		}
 		module := template
 		module.Source = b.Name
+		module.FromFatBinary = true
 		for _, e := range c.Entries {
 			module.Images = append(module.Images, code.Image{Image: e.Image, Unlisted: true})
 		}
