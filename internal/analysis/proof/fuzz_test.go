@@ -1,6 +1,8 @@
 package proof_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/launchfit/launchfit/internal/analysis/proof"
@@ -73,14 +75,38 @@ func TestMalformedInstructions(t *testing.T) {
 	}
 }
 
+func seedBodies() []string {
+	bodies := slices.Clone(provableBodies)
+	for _, m := range misleadingBodies {
+		bodies = append(bodies, m.body)
+	}
+	return bodies
+}
+
 func FuzzKernel(f *testing.F) {
-	for _, body := range provableBodies {
+	for _, body := range seedBodies() {
 		f.Add(body)
 	}
-	for _, m := range misleadingBodies {
-		f.Add(m.body)
-	}
 	f.Fuzz(checkSurvives)
+}
+
+// Most changes to bytes end in the parser. This fuzzer moves whole statements between the seeds instead.
+func FuzzStatements(f *testing.F) {
+	var bodies [][]string
+	for i, body := range seedBodies() {
+		bodies = append(bodies, strings.SplitAfter(body, ";"))
+		f.Add(uint8(i), []byte{1, 0, 2, 1})
+	}
+	f.Fuzz(func(t *testing.T, seed uint8, edits []byte) {
+		body := slices.Clone(bodies[int(seed)%len(bodies)])
+		// An edit is a place, whether to replace the statement there, and the seed and place of the new one.
+		for edit := range slices.Chunk(edits[:len(edits)/4*4], 4) {
+			place := int(edit[0]) % len(body)
+			from := bodies[int(edit[2])%len(bodies)]
+			body = slices.Replace(body, place, place+int(edit[1])%2, from[int(edit[3])%len(from)])
+		}
+		checkSurvives(t, strings.Join(body, ""))
+	})
 }
 
 // checkSurvives fails the test unless a body gives a well-formed answer, and the same one twice.
