@@ -62,6 +62,14 @@ const (
 	Stop // A trap, or bytes that are no instruction.
 )
 
+// Two operations may say more, which a reader is free to ignore:
+//
+//   - After a ForgetFlags whose Size is not 0, Equal, Negative and their negations are still answered as after
+//     a Compare of the low Size bytes of A with 0.
+//   - A ForgetMemory whose Size is 0 and whose B is not None changes no more than B bytes.
+//
+// The registers that an operation does not use are None.
+
 // A Condition is a question about the operands of the last Compare. Flipping its lowest bit negates it.
 type Condition uint8
 
