@@ -95,7 +95,7 @@ func (d *Device) Choose(images []Image) Choice {
 	if i := preferred(images, cubinRuns); i >= 0 {
 		if built := images[i].Toolkit; d.CUDA.Known() && built.Major > d.CUDA.Major {
 			reason := fmt.Sprintf("the %s code comes from CUDA %s and the device has CUDA %s, "+
-				"so its figures are only an estimate; build with CUDA %[3]s for the real ones",
+				"so its resource usage is only an estimate; build with CUDA %[3]s for the real one",
 				images[i].Target, built, d.CUDA)
 			return Choice{Verdict: LoadUnknown, Index: i, Estimate: true, Reason: reason}
 		}

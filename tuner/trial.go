@@ -51,6 +51,7 @@ func Trials(p *input.Program, d devices.Device, c *Config) ([]Trial, error) {
 	loaded := matched.Program.On(d)
 	var trials []Trial
 	for _, group := range matched.Groups {
+		group = slices.DeleteFunc(slices.Clone(group), func(b plan.Binding) bool { return !b.AppliesOn(&d) })
 		if !slices.ContainsFunc(group, func(b plan.Binding) bool { return b.Workload != nil }) {
 			continue
 		}

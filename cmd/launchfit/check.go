@@ -10,11 +10,14 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/check"
 	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/internal/project/table"
 	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
 )
+
+const noFindUsage = "do not look for launches in the host code"
 
 type checkCommand struct {
 	*console
@@ -25,6 +28,7 @@ type checkCommand struct {
 	launchesPath string
 	tablePath    string
 	builtForList string
+	noFind       bool
 	strict       bool
 	quiet        bool
 }
@@ -35,8 +39,9 @@ func newCheckCommand(c *console) *cobra.Command {
 		Use:   "check [INPUT...]",
 		Short: "Say whether the code loads, and whether its launches succeed",
 		Long: `Say whether the code loads on each device, and whether its launches succeed there. The launches
-are those of --launches and --picks, or else the exact blocks of the config. With a profile and no
-input, the profile's own resource usage is used.
+are found in a binary's host code, unless --launches gives them. Those of --picks, or else the exact
+blocks of the config, are judged beside them. With a profile and no input, the profile's own resource
+usage is used.
 
 To say what loads, an architecture list is enough: give --built-for, or a log with the build's
 command lines or settings.`,
@@ -56,6 +61,7 @@ command lines or settings.`,
 	flags.StringVar(&k.builtForList, "built-for", "",
 		"an architecture `LIST` or a pasted command line, in place of an input")
 	flags.BoolVar(&k.options.Exact, "exact", false, "check the config's exact blocks even with --launches")
+	flags.BoolVar(&k.noFind, "no-find", false, noFindUsage)
 	flags.BoolVar(&k.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&k.quiet, "quiet", "q", false, "print only what fails or may fail")
 	return cmd
@@ -93,6 +99,7 @@ func (k *checkCommand) run(paths []string) error {
 	if err := k.adopt(k.console, p, matched.Program); err != nil {
 		return err
 	}
+	k.warnOfUncheckedPicks((*config.File)(p.config))
 	report, err := check.Run(matched, p.devices, k.options)
 	if err != nil {
 		return err
@@ -128,6 +135,19 @@ func (k *checkCommand) readLaunches() error {
 	return nil
 }
 
+// warnOfUncheckedPicks names the table's entries that have no rule, since only a rule says which kernels an entry
+// is for. A build's gate is quiet about the suggestions that tune adds beside the rules' picks.
+func (k *checkCommand) warnOfUncheckedPicks(rules *config.File) {
+	if k.options.Table == nil {
+		return
+	}
+	withSuggestions := !k.quiet || len(rules.Rules()) == 0
+	if names := k.options.Table.WithoutRule(rules, withSuggestions); len(names) > 0 {
+		k.warn(fmt.Sprintf("the picks for %s are not checked, because the config has no rule for them; "+
+			"give --config the one that tune read", words.Some(names, 3)))
+	}
+}
+
 // readProgram returns the program of --built-for, of the inputs, or else of the profile. It drops the
 // project's rules if the program has no kernels to match them to.
 func (k *checkCommand) readProgram(p *project, paths []string) (program *input.Program, err error) {
@@ -143,10 +163,12 @@ func (k *checkCommand) readProgram(p *project, paths []string) (program *input.P
 	default:
 		opts := p.readOptions(k.console)
 		opts.AllowLists = !hasList
-		opts.ImagesOnly = !hasList && !p.config.HasRules()
+		k.options.Sites = !hasList && !k.noFind
+		opts.FindLaunches = k.options.Sites
+		opts.ImagesOnly = !hasList && !k.options.Sites && !p.config.HasRules()
 		program, err = k.inputs.read(paths, opts)
-		k.options.WithPTX = func() (*input.Program, error) {
-			again, err := k.inputs.readWithPTX()
+		k.options.WithPTX = func(symbols []string) (*input.Program, error) {
+			again, err := k.inputs.readWithPTX(symbols)
 			if err != nil {
 				return nil, err
 			}

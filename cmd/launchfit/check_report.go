@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/launchfit/launchfit/devices"
@@ -12,14 +13,11 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// mostDiagnostics keeps a long list of failures from burying the table. JSON has them all.
-const mostDiagnostics = 20
-
 // print writes the report as JSON or as text, and its assumptions to standard error.
 func (k *checkCommand) print(r *check.Report) error {
 	if k.json {
-		err := k.printJSON(list("images", r.Devices, newImageJSON), list("launches", r.Launches(), newLaunchJSON))
-		if err != nil {
+		images := []field{list("images", r.Devices, newImageJSON)}
+		if err := k.printJSON(append(images, launchFields(r)...)...); err != nil {
 			return err
 		}
 	} else {
@@ -28,6 +26,9 @@ func (k *checkCommand) print(r *check.Report) error {
 	// Under --strict an assumption fails the check, so even --quiet shows it.
 	if !k.quiet || k.strict {
 		k.noteAssumptions(r)
+	}
+	if !k.quiet {
+		k.noteUnchecked(r)
 	}
 	return nil
 }
@@ -38,56 +39,40 @@ func (k *checkCommand) printText(checked []check.Device) {
 		return
 	}
 	for i, c := range checked {
-		if i > 0 && len(c.Launches) > 0 {
+		if i > 0 && len(c.Launches)+len(c.Found)+len(checked[i-1].Limits) > 0 {
 			k.printf("\n")
 		}
 		k.printDevice(c)
+		if k.options.Sites {
+			k.printSites(c)
+		}
+		k.printLimits(c)
+		k.printMargins(c)
 	}
 }
 
 func (k *checkCommand) noteAssumptions(r *check.Report) {
 	for _, c := range r.Devices {
-		if c.Verdict < devices.LoadUnknown {
+		if c.Verdict < devices.LoadUnknown || c.Estimate {
 			k.assume(c.Assumptions...)
 		}
 	}
-	for _, l := range r.Launches() {
+	for _, l := range slices.Concat(r.Launches(), r.Found()) {
 		k.assume(l.Assumptions...)
 	}
 }
 
 // printDiagnostics explains the code that may not load, and then the launches that may fail, worst first.
 func (k *checkCommand) printDiagnostics(checked []check.Device) {
-	var troubled []*check.Launch
 	for _, c := range checked {
-		mayNotLoad := c.Verdict >= devices.LoadUnknown && c.Modules > 0
+		// Where the only doubt is the toolkit, the margins and one note say more.
+		mayNotLoad := c.Verdict >= devices.LoadUnknown && c.Modules > 0 && !c.Estimate
 		isCertain := c.Missing > 0
 		if mayNotLoad && (isCertain || !k.quiet) {
 			k.printf("%s", diagnostic(loadHeadline(c), loadDiagnosis(c)))
 		}
-		for _, l := range c.Launches {
-			if l.Verdict != occupancy.OK && !isExplainedByLoading(l, c) {
-				troubled = append(troubled, l)
-			}
-		}
 	}
-	printed := map[string]bool{}
-	for _, l := range check.WorstFirst(troubled) {
-		text := diagnostic(launchHeadline(displayName(l), l.Verdict, l.Device), l.Diagnosis)
-		if !printed[text] && len(printed) < mostDiagnostics {
-			k.printf("%s", text)
-		}
-		printed[text] = true
-	}
-	if len(printed) > mostDiagnostics {
-		k.printf("%s more; --json gives the reason for each.\n\n", words.Number(len(printed)-mostDiagnostics))
-	}
-}
-
-// isExplainedByLoading reports whether the launch's diagnostic would only repeat that the code does not load.
-func isExplainedByLoading(l *check.Launch, c check.Device) bool {
-	nothingLoads := l.Kernel == nil && c.Missing >= c.Modules
-	return nothingLoads || l.Reason == c.Reason
+	printTroubles(k.out, troublesOf(checked, k.quiet))
 }
 
 func loadHeadline(c check.Device) string {
@@ -108,6 +93,9 @@ func displayName(l *check.Launch) string {
 	if l.Kernel != nil {
 		return shortName(l.Kernel.Name)
 	}
+	if l.Site != nil {
+		return siteKernelName(l.Site)
+	}
 	return shortName(symbol.NameOf(l.Name))
 }
 
@@ -118,13 +106,16 @@ func (k *checkCommand) printDevice(c check.Device) {
 		return
 	}
 	k.printTable(launchTable(c.Launches))
+	k.printf("%s\n", launchSummary(c.Launches))
+}
 
+func launchSummary(launches []*check.Launch) string {
 	count := map[occupancy.Verdict]int{}
-	for _, l := range c.Launches {
+	for _, l := range launches {
 		count[l.Verdict]++
 	}
-	k.printf("%s: %d failing, %d unknown, %d ok\n",
-		words.Count(len(c.Launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
+	return fmt.Sprintf("%s: %d failing, %d unknown, %d ok",
+		words.Count(len(launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
 }
 
 func launchTable(launches []*check.Launch) *termtable.Table {
@@ -137,6 +128,7 @@ func launchTable(launches []*check.Launch) *termtable.Table {
 		termtable.ExtraNumber("DYN SMEM"),
 		termtable.ExtraNumber("BLOCKS/SM"),
 		termtable.ExtraNumber("TIMES"),
+		termtable.Text("LOCAL MEMORY"),
 		termtable.Extra("ERROR"),
 	)
 	for _, l := range check.WorstFirst(launches) {
@@ -151,7 +143,7 @@ func launchTable(launches []*check.Launch) *termtable.Table {
 		}
 		dynamicSmem := nonZero(l.Given.DynamicSmem)
 		table.Add(l.Verdict, displayName(l), l.Given.Block,
-			registers, maxThreads, dynamicSmem, blocksPerSM, times, l.Error)
+			registers, maxThreads, dynamicSmem, blocksPerSM, times, localMemoryCell(l), l.Error)
 	}
 	return table
 }
@@ -163,6 +155,8 @@ func loadSummary(c check.Device) string {
 		return "judged by the profile alone"
 	case c.Verdict == devices.LoadOK:
 		return "loads " + targets
+	case c.Estimate && c.Missing == 0:
+		return fmt.Sprintf("judged by the %s code from CUDA %s", targets, c.NewerToolkit)
 	case c.Verdict == devices.LoadUnknown && c.Missing == 0 && len(c.Targets) > 0:
 		return "may not load the code, and is judged as if it loads " + targets
 	case c.Verdict == devices.LoadJIT:

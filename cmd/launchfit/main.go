@@ -73,8 +73,8 @@ log with nvcc --resource-usage, cuobjdump's output, a folder of these, or - for 
 A DEVICE is a product (jetson-nano, "RTX A5000"), an architecture (sm_53), a file, or native.
 
 Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
-		Example: `  launchfit tune build.log -d jetson-nano --out generated
-  launchfit check build.log -d jetson-nano --launches launches.csv
+		Example: `  launchfit check app -d jetson-nano
+  launchfit tune build.log -d jetson-nano --out generated
   launchfit occupancy -d jetson-nano --regs 68 --block 32,32`,
 		Version:       version(),
 		SilenceUsage:  true,
@@ -89,6 +89,7 @@ Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
 		newCheckCommand(c),
 		newCompareCommand(c),
 		newKernelsCommand(c),
+		newLaunchesCommand(c),
 		newOccupancyCommand(c),
 		newFlagsCommand(c),
 		newDevicesCommand(c),

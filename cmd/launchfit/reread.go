@@ -61,12 +61,15 @@ func isPipe(path string) bool {
 	return path != "-" && err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
-func (r *rereader) readWithPTX() (*input.Program, error) {
+// readWithPTX reads the inputs again, and analyses the PTX of the kernels with some symbols.
+func (r *rereader) readWithPTX(symbols []string) (*input.Program, error) {
 	if r.complete != nil {
 		return r.complete, nil
 	}
 	opts := r.options
 	opts.FiguresOnly = false
+	opts.AnalyseOnly = symbols
+	opts.FindLaunches = false
 	if r.stdin != nil {
 		if r.stdin.err != nil {
 			return nil, r.stdin.err

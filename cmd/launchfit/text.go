@@ -11,12 +11,15 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// diagnostic lays out a headline with its reason and ranked fixes.
-func diagnostic(headline string, d occupancy.Diagnosis) string {
+// diagnostic lays out a headline with its reason and ranked fixes. The details are lines between the two.
+func diagnostic(headline string, d occupancy.Diagnosis, details ...string) string {
 	if d.Error != "" {
 		headline += ": " + d.Error
 	}
 	lines := []string{headline, "  " + d.Reason}
+	for _, detail := range details {
+		lines = append(lines, "  "+detail)
+	}
 	for i, fix := range d.Fixes {
 		if i == 0 {
 			lines = append(lines, "  fix: "+fix)

@@ -13,7 +13,7 @@ import (
 // toolkitTooNew returns the assumption for code that a newer toolkit built than the device can run.
 func toolkitTooNew(d *devices.Device, built devices.Version) string {
 	return fmt.Sprintf("The code comes from CUDA %s, so it is only an estimate for %s with CUDA %s; "+
-		"build with CUDA %[3]s for the real figures.", built, d.CC, d.CUDA)
+		"build with CUDA %[3]s for the real resource usage.", built, d.CC, d.CUDA)
 }
 
 // imageAssumptions returns what is assumed about every kernel of an image on a device.
@@ -28,7 +28,7 @@ func imageAssumptions(d *devices.Device, image *code.Image, choice devices.Choic
 		sentences = append(sentences, sentence(choice.Reason))
 	case image.Target.CC == 0:
 		sentences = append(sentences, fmt.Sprintf(
-			"The input does not name an architecture, so its figures are taken to be for %s.", d.CC))
+			"The input does not name an architecture, so its resource usage is taken to be for %s.", d.CC))
 	case !image.Toolkit.Known() && !image.Target.PTX && runsLastRelease:
 		sentences = append(sentences, fmt.Sprintf(
 			"Registers differ between toolkits, and the input does not name its own; %s Jetsons end at CUDA %s.",
@@ -49,9 +49,9 @@ func kernelAssumption(d *devices.Device, k *occupancy.Kernel) string {
 			"Only PTX loads on %s, so results hold for any register count that the driver may choose; %s.",
 			d.CC, advice.Uncompiled(d.CC))
 	case occupancy.Unlinked:
-		return "The code is not linked yet, so results hold for any figures that the link may give."
+		return "The code is not linked yet, so results hold for any resource usage that the link may give."
 	case occupancy.Garbled:
-		return "Where the log leaves figures uncertain, results hold for the least favourable ones."
+		return "Where the log leaves resource usage uncertain, results hold for the least favourable values."
 	}
 	if d.BarriersPerSM > 0 && k.Barriers == (occupancy.Range{Max: 1}) {
 		return "The input does not show barriers, so kernels are taken to use at most one."

@@ -23,6 +23,9 @@ type Loaded struct {
 	Targets []devices.Target
 	// Kernels holds the kernels of those images.
 	Kernels []*occupancy.Kernel
+	// NewerToolkit is the CUDA release of those images that are too new for the device's own, or zero. Their
+	// resource usage is an estimate.
+	NewerToolkit devices.Version
 
 	program  *Program
 	bySymbol map[string][]*occupancy.Kernel
@@ -59,8 +62,9 @@ func (p *Program) On(d devices.Device) *Loaded {
 			status.Error = "cudaErrorSymbolNotFound" // CUDA 13.0 was seen to report this for separately compiled code.
 		}
 		missing := choice.Index < 0 && !hasIncompleteList(m)
-		// Of two modules with one verdict, one that certainly has no code says more.
-		winsTie := status.Verdict == l.Verdict && missing && !worstIsMissing
+		// Of two modules with one verdict, one that certainly has no code says more, and an estimate says the least.
+		saysMore := missing && !worstIsMissing || l.Estimate && !status.Estimate
+		winsTie := status.Verdict == l.Verdict && saysMore
 		if l.Modules == 1 || status.Verdict > l.Verdict || winsTie {
 			l.Status = *status
 			worstIsMissing = missing
@@ -120,6 +124,9 @@ func (l *Loaded) load(m *code.Module, choice devices.Choice) {
 	image := &m.Images[choice.Index]
 	if image.Target.CC != 0 && !slices.Contains(l.Targets, image.Target) {
 		l.Targets = append(l.Targets, image.Target)
+	}
+	if choice.Estimate && image.Toolkit.Compare(l.NewerToolkit) > 0 {
+		l.NewerToolkit = image.Toolkit
 	}
 	kernels := image.Kernels
 	if image.Unlisted {

@@ -55,14 +55,15 @@ func (l *Loaded) checkProfiled(launch Launch) Finding {
 
 // profileAssumption says how far a profile holds for a device. profiled is 0 if the profile names no architecture.
 func profileAssumption(profiled, device devices.CC) string {
+	const fromProfile = "The resource usage is the profile's, and "
 	const remedy = "; code built for %s will have other registers, so pass the binary for an exact answer."
 	switch profiled {
 	case device:
-		return "The figures are the profile's, and hold for the build that was profiled."
+		return fromProfile + "holds for the build that was profiled."
 	case 0:
-		return fmt.Sprintf("The figures are the profile's, and may belong to another architecture"+remedy, device)
+		return fmt.Sprintf(fromProfile+"may belong to another architecture"+remedy, device)
 	}
-	return fmt.Sprintf("The figures are the profile's, and belong to another architecture, %s"+remedy, profiled, device)
+	return fmt.Sprintf(fromProfile+"belongs to another architecture, %s"+remedy, profiled, device)
 }
 
 // checkRecorded judges a profiled launch by check, allowing for what the profile leaves open about

@@ -159,12 +159,13 @@ func (p *Program) warnOfStages() {
 	}
 	if n := len(doubtful[occupancy.Unlinked]); n > 0 {
 		p.warnings = append(p.warnings, fmt.Sprintf(
-			"the figures of %s are from before the device link, which can raise them; %s",
+			"the resource usage of %s is from before the device link, which can raise it; %s",
 			words.Count(n, "kernel"), advice.Unlinked))
 	}
 	if n := len(doubtful[occupancy.Garbled]); n > 0 {
 		p.warnings = append(p.warnings, fmt.Sprintf(
-			"the figures of %s are uncertain, because lines of the log are mixed by a parallel build, or missing; %s",
+			"the resource usage of %s is uncertain, "+
+				"because lines of the log are mixed by a parallel build, or missing; %s",
 			words.Count(n, "kernel"), advice.Garbled))
 	}
 }

@@ -30,6 +30,8 @@ type Options struct {
 	// FiguresOnly reads the kernels' resource usage and not their code, which is faster and enough to check
 	// launches. Tuning then cannot tell which kernels depend on their block.
 	FiguresOnly bool
+	// AnalyseOnly limits the analysis of PTX to the kernels with these symbols. Nil stands for all.
+	AnalyseOnly []string
 	// KeepCode keeps the images for [Loaded.CodeOf].
 	KeepCode bool
 	// FindLaunches also reads the launch sites in the host code of x86-64 and arm64 ELF files, for
@@ -178,7 +180,7 @@ type errHostOnly struct {
 
 func (e errHostOnly) Unwrap() error { return e.error }
 
-var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no figures until the device link; " +
+var errLinkTimeIR = errors.New("link-time IR (-dlto), which has no resource usage until the device link; " +
 	"pass the linked executable or library")
 
 func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
@@ -186,6 +188,7 @@ func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
 		Devices:      opts.Devices,
 		ImagesOnly:   opts.ImagesOnly,
 		Inspect:      !opts.FiguresOnly && !opts.ImagesOnly,
+		AnalyseOnly:  symbolSet(opts.AnalyseOnly),
 		KeepCode:     opts.KeepCode,
 		FindLaunches: opts.FindLaunches,
 	})
@@ -203,4 +206,16 @@ func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
 		found.Warnings = append(found.Warnings, fmt.Sprintf("%s: some modules have only %v", b.Name, errLinkTimeIR))
 	}
 	return &Program{modules: found.Modules, warnings: found.Warnings, hostFiles: found.HostFiles}, nil
+}
+
+// symbolSet is nil for nil.
+func symbolSet(symbols []string) map[string]bool {
+	if symbols == nil {
+		return nil
+	}
+	set := make(map[string]bool, len(symbols))
+	for _, s := range symbols {
+		set[s] = true
+	}
+	return set
 }

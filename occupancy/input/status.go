@@ -16,11 +16,13 @@ type Status struct {
 	Reason      string
 	Fixes       []string
 	Assumptions []string
+	// Estimate is true if the verdict is unknown only because the code is from a newer toolkit than the device has.
+	Estimate bool
 }
 
 // statusOf returns the status of one module, given the image that the device's driver chooses from it.
 func statusOf(d *devices.Device, m *code.Module, choice devices.Choice) *Status {
-	s := &Status{Verdict: choice.Verdict, Error: choice.Error, Reason: choice.Reason}
+	s := &Status{Verdict: choice.Verdict, Error: choice.Error, Reason: choice.Reason, Estimate: choice.Estimate}
 	switch {
 	case choice.Estimate:
 		s.Fixes = []string{fmt.Sprintf("build with CUDA %s", d.CUDA)}
@@ -29,7 +31,7 @@ func statusOf(d *devices.Device, m *code.Module, choice devices.Choice) *Status 
 		s.Fixes = []string{d.Remedy(m.Build, m.Toolkit())}
 	case m.Images[choice.Index].Target.CC == 0:
 		s.Verdict = devices.LoadUnknown
-		s.Reason = "the input does not say which architecture its figures are for"
+		s.Reason = "the input does not say which architecture its resource usage is for"
 		s.Fixes = []string{"pass the binary, or a log with ptxas's lines (-Xptxas -v)"}
 	}
 	if m.Build != nil {

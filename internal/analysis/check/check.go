@@ -9,6 +9,7 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/plan"
 	"github.com/launchfit/launchfit/internal/project/table"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
@@ -19,11 +20,15 @@ type Options struct {
 	Listed []input.Launch
 	// Exact judges the rules that fix their block even beside Listed.
 	Exact bool
+	// NoRules leaves the rules' own launches to the caller.
+	NoRules bool
+	// Sites also judges the launch sites that the program was read with.
+	Sites bool
 	// Table gives every rule's launch, or is nil.
 	Table *table.File
-	// WithPTX reads the program again, with what its PTX shows. That is slow, so it is called at most once, and
-	// only if a launch fails that a smaller block would mend. It is nil if the program cannot be read again.
-	WithPTX func() (*input.Program, error)
+	// WithPTX reads the program again, with what its PTX shows of some kernels. That is slow, so it is called at most
+	// once, and only if a launch fails that a smaller block would mend. It is nil if the program cannot be read again.
+	WithPTX func(symbols []string) (*input.Program, error)
 }
 
 // A Report is the result of a check.
@@ -31,12 +36,21 @@ type Report struct {
 	Devices []Device
 	// Warnings are about the inputs.
 	Warnings []string
+	// HostLaunches has the sites, and the inputs whose launches were not read.
+	HostLaunches code.HostLaunches
 }
 
 // A Device is one device's part of a report.
 type Device struct {
 	*input.Loaded
-	Launches []*Launch
+	// Launches are those of lists and rules, and Found those of sites.
+	Launches, Found []*Launch
+	// NotLaunched counts the sites that the config rules out on this device. They are not in Found.
+	NotLaunched int
+	// Limits is empty unless sites were looked for, and Margins unless the code is from a newer toolkit than
+	// the device has.
+	Limits  []*Limit
+	Margins []*Margin
 }
 
 // A Launch is the verdict on one launch on one device.
@@ -47,30 +61,43 @@ type Launch struct {
 	// Given is the launch that was judged.
 	Given input.Launch
 	input.Finding
+	// Site is where the host code makes the launch, or nil. Given has stand-ins for what it leaves open.
+	Site *code.Site
+	Gap  Gap
 
-	// rule is the one that gave the launch, or nil for a listed one.
+	// rule is the one that gave the launch, or nil for a listed or a found one.
 	rule *plan.Binding
+	// kernels are all those that the launch may mean.
+	kernels []*occupancy.Kernel
 }
 
 // Run checks a plan's program on each device. The error is for faults in the rules or the table.
 func Run(p *plan.Plan, targets []devices.Device, opts Options) (*Report, error) {
-	report := &Report{Warnings: p.Program.Warnings()}
+	report := &Report{Warnings: p.Program.Warnings(), HostLaunches: p.Program.HostLaunches()}
 	for _, target := range targets {
 		d := Device{Loaded: p.Program.On(target)}
 		for _, listed := range opts.Listed {
-			d.add(&Launch{Name: listed.Kernel, Given: listed, Finding: d.Check(listed)})
+			d.addListed(p, listed)
 		}
 		ruled, err := launchesOfRules(p, d.Loaded, opts)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range ruled {
+			symbols := r.SymbolsOn(&d.Device)
 			d.add(&Launch{
 				Name:    r.Name,
 				Given:   input.Launch{Kernel: r.Match, Launch: r.Launch},
-				Finding: d.CheckSymbols(r.SymbolsOn(&d.Device), r.Launch),
+				Finding: d.CheckSymbols(symbols, r.Launch),
+				kernels: d.kernelsOf(symbols),
 				rule:    r.Binding,
 			})
+		}
+		if opts.Sites {
+			d.addSites(p, report.HostLaunches.Sites)
+		}
+		if d.NewerToolkit.Known() {
+			d.Margins = d.margins()
 		}
 		report.Devices = append(report.Devices, d)
 	}
@@ -85,8 +112,50 @@ func (d *Device) add(l *Launch) {
 	d.Launches = append(d.Launches, l)
 }
 
+// addListed judges a listed launch, unless the config rules out all of its kernels on the device.
+func (d *Device) addListed(p *plan.Plan, listed input.Launch) {
+	l := &Launch{Name: listed.Kernel, Given: listed, Finding: d.Check(listed)}
+	matched, _ := p.Program.Match(listed.Kernel) // The finding has the error.
+	symbols := slices.DeleteFunc(slices.Clone(matched), func(s string) bool { return p.NotOn(s, &d.Device) })
+	if len(symbols) < len(matched) {
+		if len(symbols) == 0 {
+			return
+		}
+		l.Finding = d.CheckSymbols(symbols, listed.Launch)
+	}
+	l.kernels = d.kernelsOf(symbols)
+	d.add(l)
+}
+
+func (d *Device) addSites(p *plan.Plan, sites []code.Site) {
+	for i := range sites {
+		if p.NotOn(sites[i].Symbol, &d.Device) {
+			d.NotLaunched++
+			continue
+		}
+		l := judgeSite(d.Loaded, &sites[i])
+		l.Device = &d.Device
+		d.Found = append(d.Found, l)
+	}
+	if len(sites) == 0 {
+		d.Limits = d.limitsWithoutSites(p)
+	} else {
+		d.Limits = d.limitsOfOpenSites()
+	}
+}
+
+func (d *Device) kernelsOf(symbols []string) []*occupancy.Kernel {
+	var all []*occupancy.Kernel
+	for _, symbol := range symbols {
+		kernels, _ := d.KernelsOf(symbol)
+		all = append(all, kernels...)
+	}
+	return all
+}
+
 func launchesOfRules(p *plan.Plan, l *input.Loaded, opts Options) ([]plan.Launch, error) {
 	switch {
+	case opts.NoRules:
 	case opts.Table != nil:
 		return launchesOfTable(p, opts.Table, &l.Device)
 	case opts.Listed == nil || opts.Exact:
@@ -129,11 +198,20 @@ func Kernel(d *devices.Device, k *occupancy.Kernel, launch occupancy.Launch) *La
 	}
 }
 
-// Launches returns the launches of all the devices.
+// Launches returns the listed launches and those of rules, for all the devices.
 func (r *Report) Launches() []*Launch {
 	var all []*Launch
 	for _, d := range r.Devices {
 		all = append(all, d.Launches...)
+	}
+	return all
+}
+
+// Found returns the launches of sites, for all the devices.
+func (r *Report) Found() []*Launch {
+	var all []*Launch
+	for _, d := range r.Devices {
+		all = append(all, d.Found...)
 	}
 	return all
 }

@@ -9,24 +9,36 @@ import (
 	"github.com/launchfit/launchfit/occupancy/input"
 )
 
-func smallerBlockMends(l *Launch) bool { return l.Kernel != nil && resize.SmallerBlockMends(l.Result) }
+// smallerBlockMends is false for a block with an open axis, since a smaller one cannot be named then.
+func smallerBlockMends(l *Launch) bool {
+	blockIsKnown := l.Site == nil || BlockIsKnown(l.Site)
+	return l.Kernel != nil && blockIsKnown && resize.SmallerBlockMends(l.Result)
+}
 
 // preferSmallerBlocks puts a smaller block first among the fixes of each failing launch whose kernels are proven
 // to give the same results at one.
-func (r *Report) preferSmallerBlocks(p *plan.Plan, withPTX func() (*input.Program, error)) {
-	if !slices.ContainsFunc(r.Launches(), smallerBlockMends) {
+func (r *Report) preferSmallerBlocks(p *plan.Plan, withPTX func([]string) (*input.Program, error)) {
+	var symbols []string
+	for _, l := range slices.Concat(r.Launches(), r.Found()) {
+		if smallerBlockMends(l) {
+			symbols = append(symbols, l.symbolsSharingBlock(p)...)
+		}
+	}
+	if len(symbols) == 0 {
 		return
 	}
-	analysed, err := withPTX()
+	slices.Sort(symbols)
+	analysed, err := withPTX(slices.Compact(symbols))
 	if err != nil {
 		return // The verdicts stand, and their fixes are in the order that is safe without a proof.
 	}
 	for _, d := range r.Devices {
-		if !slices.ContainsFunc(d.Launches, smallerBlockMends) {
+		launches := slices.Concat(d.Launches, d.Found)
+		if !slices.ContainsFunc(launches, smallerBlockMends) {
 			continue
 		}
 		loaded := analysed.On(d.Device)
-		for _, l := range d.Launches {
+		for _, l := range launches {
 			if smallerBlockMends(l) {
 				l.preferSmallerBlock(p, loaded)
 			}
@@ -34,22 +46,31 @@ func (r *Report) preferSmallerBlocks(p *plan.Plan, withPTX func() (*input.Progra
 	}
 }
 
-func (l *Launch) preferSmallerBlock(p *plan.Plan, analysed *input.Loaded) {
-	launch := l.Given.Launch
+// symbolsSharingBlock returns the kernels that another block for this launch would be given to.
+func (l *Launch) symbolsSharingBlock(p *plan.Plan) []string {
 	var symbols []string
-	if l.rule == nil {
+	switch {
+	case l.Site != nil:
+		symbols = []string{l.Site.Symbol}
+	case l.rule == nil:
 		symbols, _ = p.Program.Match(l.Given.Kernel) // It has matched before, or the launch would have no kernel.
-	} else {
-		group := groupOf(p, l.rule)
-		for _, b := range group {
+	default:
+		for _, b := range groupOf(p, l.rule) {
 			symbols = append(symbols, b.Symbols...)
 		}
-		if len(group) > 1 {
-			launch.Grid = occupancy.Dim3{1, 1, 1} // The rules share the block, and each has a grid of its own.
-		}
+	}
+	return symbols
+}
+
+func (l *Launch) preferSmallerBlock(p *plan.Plan, analysed *input.Loaded) {
+	launch := l.Given.Launch
+	// Rules that share a block each have a grid of their own.
+	sharesBlock := l.rule != nil && len(groupOf(p, l.rule)) > 1
+	if sharesBlock || l.Site != nil && !GridIsKnown(l.Site) {
+		launch.Grid = occupancy.Dim3{1, 1, 1} // This stands for an unknown grid.
 	}
 	var kernels []*occupancy.Kernel
-	for _, symbol := range symbols {
+	for _, symbol := range l.symbolsSharingBlock(p) {
 		ofSymbol, _ := analysed.KernelsOf(symbol)
 		kernels = append(kernels, ofSymbol...)
 	}

@@ -25,6 +25,15 @@ func (o Outcome) Passes(strict bool) bool { return o == Sound || !strict && o !=
 // Outcome sums up the report.
 func (r *Report) Outcome() Outcome {
 	outcome := OutcomeOfLaunches(r.Launches())
+	// The user did not ask about any one site, so what is open or assumed about a passing one is no doubt.
+	for _, l := range r.Found() {
+		if l.Verdict == occupancy.Fails {
+			return Failing
+		}
+		if l.Verdict == occupancy.Unknown && l.Gap == NoGap {
+			outcome = max(outcome, Doubtful)
+		}
+	}
 	for _, d := range r.Devices {
 		if d.Missing > 0 {
 			return Failing

@@ -3,6 +3,7 @@ package table
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/launchfit/launchfit/devices"
@@ -45,6 +46,29 @@ func Read(path string) (*File, error) {
 		}
 	}
 	return f, cmp.Or(keysErr, doc.CheckVersion(Version))
+}
+
+// WithoutRule returns the sorted names of the entries that have a block, and no rule in a config. withSuggestions
+// includes those that had no rule when the table was written either.
+func (f *File) WithoutRule(c *config.File, withSuggestions bool) []string {
+	hasRule := map[string]bool{}
+	for _, r := range c.Rules() {
+		hasRule[r.Name] = !r.BoundsOnly
+	}
+	var names []string
+	for _, cc := range f.Archs {
+		entries := f.doc.Get(cc.String())
+		keys, _ := entries.Keys() // What is no table has no entries.
+		for _, name := range keys {
+			entry := entries.Get(name)
+			isSuggestion := entry.Get("basis").Raw() == "assumed"
+			if entry.Get("block").Exists() && !hasRule[name] && (withSuggestions || !isSuggestion) {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Launch returns the table's launch for a rule on a device.

@@ -26,7 +26,7 @@ func (s *scanner) parsePTX(content blob.Blob, mayBeLinked bool) (code.Image, err
 	}
 	image := ptxdecl.Image(m)
 	if s.Inspect {
-		inspectPTX(m, image.Kernels)
+		s.inspectPTX(m, image.Kernels)
 		if mayBeLinked {
 			image.WithoutThreadIdx = profile.WithoutThreadIdx(m)
 		}
@@ -36,7 +36,7 @@ func (s *scanner) parsePTX(content blob.Blob, mayBeLinked bool) (code.Image, err
 
 // inspectPTX hashes and analyses the code of a module's kernels, which are in the order of its functions.
 // It has to be done here, while the text is in memory. The analyses of one kernel share one parse of its body.
-func inspectPTX(m *ptx.Module, kernels []*occupancy.Kernel) {
+func (s *scanner) inspectPTX(m *ptx.Module, kernels []*occupancy.Kernel) {
 	// A kernel's hash covers every device function, since it might call any of them. Measurements are stored
 	// with this hash, so it must never change.
 	var deviceFunctionsHash []byte
@@ -52,6 +52,9 @@ func inspectPTX(m *ptx.Module, kernels []*occupancy.Kernel) {
 	prover := proof.New(m)
 	for i, f := range entries {
 		k := kernels[i]
+		if s.AnalyseOnly != nil && !s.AnalyseOnly[k.Symbol] {
+			continue
+		}
 		header, body := f.Text()
 		k.CodeHash = code.Hash(header, body, deviceFunctionsHash)
 		k.Behavior = profile.Of(m, f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock))

@@ -43,6 +43,8 @@ type Options struct {
 	ImagesOnly bool
 	// Inspect also reads the kernels' code: it hashes a cubin's and analyses PTX.
 	Inspect bool
+	// AnalyseOnly holds the symbols of the kernels whose PTX Inspect analyses. Nil stands for all.
+	AnalyseOnly map[string]bool
 	// KeepCode keeps each image's content.
 	KeepCode bool
 	// FindLaunches also reads the launch sites in host code.

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/launchfit/launchfit/internal/analysis/check"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/reading/code"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// mostDiagnostics keeps a long list of failures from burying the table. JSON has them all.
+const mostDiagnostics = 20
+
+// A trouble is a launch that fails or may fail, with the sites that have the same diagnostic.
+type trouble struct {
+	*check.Launch
+	sites []*code.Site
+}
+
+// troublesOf returns the launches that need a diagnostic, worst first, each diagnostic once. Whether the program
+// opts in is left to JSON if quiet is true, since most programs that need to do.
+func troublesOf(checked []check.Device, quiet bool) []*trouble {
+	var troubled []*check.Launch
+	for _, c := range checked {
+		for _, l := range slices.Concat(c.Launches, c.Found) {
+			isWorthSaying := l.Gap == check.NoGap || l.Gap == check.OpenOptIn && !quiet
+			if l.Verdict != occupancy.OK && isWorthSaying && !isExplainedByLoading(l, c) {
+				troubled = append(troubled, l)
+			}
+		}
+	}
+	var troubles []*trouble
+	byText := map[string]*trouble{}
+	for _, l := range check.WorstFirst(troubled) {
+		text := diagnostic(launchHeadline(displayName(l), l.Verdict, l.Device), l.Diagnosis)
+		if byText[text] == nil {
+			byText[text] = &trouble{Launch: l}
+			troubles = append(troubles, byText[text])
+		}
+		if l.Site != nil {
+			byText[text].sites = append(byText[text].sites, l.Site)
+		}
+	}
+	return troubles
+}
+
+// isExplainedByLoading reports whether the launch's diagnostic would only repeat that the code does not load.
+func isExplainedByLoading(l *check.Launch, c check.Device) bool {
+	nothingLoads := l.Kernel == nil && c.Missing >= c.Modules
+	return nothingLoads || l.Reason == c.Reason
+}
+
+func (t *trouble) String() string {
+	headline := launchHeadline(displayName(t.Launch), t.Verdict, t.Device)
+	if len(t.sites) == 0 {
+		return diagnostic(headline, t.Diagnosis)
+	}
+	diagnosis := t.Diagnosis
+	// Only a rule can say that a site is never reached, and a rule needs a kernel.
+	if t.Kernel != nil {
+		notOn := fmt.Sprintf("if the program never launches it there, give its rule not_on = [%q]", t.Device.ID)
+		diagnosis.Fixes = append(slices.Clip(diagnosis.Fixes), notOn)
+	}
+	return diagnostic(headline, diagnosis, placesOf(t.sites))
+}
+
+func printTroubles(w io.Writer, troubles []*trouble) {
+	for _, t := range troubles[:min(len(troubles), mostDiagnostics)] {
+		fmt.Fprint(w, t)
+	}
+	if len(troubles) > mostDiagnostics {
+		fmt.Fprintf(w, "%s more; --json gives the reason for each.\n\n", words.Number(len(troubles)-mostDiagnostics))
+	}
+}

@@ -1,0 +1,234 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/launchfit/launchfit/internal/analysis/check"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/output/termtable"
+	"github.com/launchfit/launchfit/internal/reading/code"
+	"github.com/launchfit/launchfit/occupancy"
+)
+
+// mostRows keeps the report on a library with thousands of sites short. JSON has them all.
+const mostRows = 20
+
+// printSites lists the sites that were judged on one device, and counts them.
+func (c *console) printSites(d check.Device) {
+	rows := foldSites(d.Found)
+	table := termtable.New(
+		termtable.Text("VERDICT"),
+		termtable.Name("KERNEL"),
+		termtable.Text("BLOCK"),
+		termtable.ExtraNumber("REGS"),
+		termtable.Number("MAX THREADS"),
+		termtable.ExtraNumber("DYN SMEM"),
+		termtable.Text("LOCAL MEMORY"),
+		termtable.Extra("PLACE"),
+	)
+	for _, sites := range rows[:min(len(rows), mostRows)] {
+		l := sites[0]
+		var registers, maxThreads string
+		if l.Kernel != nil {
+			registers = rangeCell(l.Kernel.Registers)
+			maxThreads = rangeCell(l.MaxThreads)
+		}
+		place := placeCell(l.Site)
+		if len(sites) > 1 {
+			place += fmt.Sprintf(" and %d more", len(sites)-1)
+		}
+		table.Add(l.Verdict, displayName(l), sizeCell(l.Site.Block), registers, maxThreads,
+			smemCell(l.Site.DynamicSmem), localMemoryCell(l), words.Printable(place))
+	}
+	c.printTable(table)
+	c.printRowsLeft(len(rows))
+	c.printf("%s\n", siteSummary(d))
+}
+
+func (c *console) printRowsLeft(rows int) {
+	if rows > mostRows {
+		c.printf("and %s more; --json has them all\n", words.Number(rows-mostRows))
+	}
+}
+
+// foldSites gathers the sites that would have the same row, and leaves out the open ones. The worst come first,
+// and then those whose kernels use local memory.
+func foldSites(found []*check.Launch) [][]*check.Launch {
+	type key struct {
+		kernel *occupancy.Kernel
+		block  [3]int64
+		smem   int64
+		result occupancy.Result
+	}
+	var rows [][]*check.Launch
+	index := map[key]int{}
+	for _, l := range found {
+		if l.Gap != check.NoGap {
+			continue
+		}
+		row := key{kernel: l.Kernel, block: l.Site.Block, smem: l.Site.DynamicSmem, result: l.Result}
+		if _, ok := index[row]; !ok {
+			index[row] = len(rows)
+			rows = append(rows, nil)
+		}
+		rows[index[row]] = append(rows[index[row]], l)
+	}
+	slices.SortStableFunc(rows, func(a, b []*check.Launch) int {
+		spillsOfA, stackOfA := a[0].LocalMemory()
+		spillsOfB, stackOfB := b[0].LocalMemory()
+		return cmp.Or(
+			cmp.Compare(b[0].Verdict, a[0].Verdict),
+			cmp.Compare(max(spillsOfB, 0), max(spillsOfA, 0)),
+			cmp.Compare(max(stackOfB, 0), max(stackOfA, 0)),
+		)
+	})
+	return rows
+}
+
+// localMemoryCell gives the spills that a log shows. A binary shows only the stack, which holds any spills beside
+// the kernel's own arrays.
+func localMemoryCell(l *check.Launch) string {
+	spillStores, stack := l.LocalMemory()
+	switch {
+	case spillStores > 0:
+		return fmt.Sprintf("spills %d bytes", spillStores)
+	case spillStores == occupancy.NotShown && stack > 0:
+		return fmt.Sprintf("%d bytes of stack", stack)
+	}
+	return ""
+}
+
+// siteSummary counts a device's sites: "12 launch sites: 1 failing, 0 unknown, 8 ok, 3 open".
+func siteSummary(d check.Device) string {
+	count := map[occupancy.Verdict]int{}
+	var open, withoutCode int
+	for _, l := range d.Found {
+		switch {
+		case l.Gap == check.NoGap:
+			count[l.Verdict]++
+		case l.Gap == check.OpenKernel && l.Site.Symbol != "":
+			withoutCode++
+		default:
+			open++
+		}
+	}
+	if len(d.Found)+d.NotLaunched == 0 {
+		return "0 launch sites judged"
+	}
+	parts := []string{
+		words.Number(count[occupancy.Fails]) + " failing",
+		words.Number(count[occupancy.Unknown]) + " unknown",
+		words.Number(count[occupancy.OK]) + " ok",
+	}
+	if open > 0 {
+		parts = append(parts, words.Number(open)+" decided at run time")
+	}
+	if withoutCode > 0 {
+		parts = append(parts, words.Number(withoutCode)+" whose kernel the device may not load")
+	}
+	summary := words.Count(len(d.Found), "launch site") + " judged: " + strings.Join(parts, ", ")
+	if d.NotLaunched > 0 {
+		summary += fmt.Sprintf("; the config rules out %s more", words.Number(d.NotLaunched))
+	}
+	return summary
+}
+
+// printLimits names the kernels whose launches are not all known, and to which the device allows few threads.
+func (c *console) printLimits(d check.Device) {
+	if len(d.Limits) == 0 {
+		return
+	}
+	if d.Limits[0].Site == nil {
+		c.printf("\nThese kernels fail with more threads in a block than their registers allow:\n")
+	} else {
+		c.printf("\nThese launches are decided at run time, and fail with more threads than the kernel allows:\n")
+	}
+	table := termtable.New(
+		termtable.Name("KERNEL"),
+		termtable.ExtraNumber("REGS"),
+		termtable.Number("MAX THREADS"),
+		termtable.Text("BLOCK"),
+		termtable.ExtraNumber("DYN SMEM"),
+		termtable.ExtraNumber("INSTANCES"),
+		termtable.Extra("PLACE"),
+	)
+	for _, limit := range d.Limits[:min(len(d.Limits), mostRows)] {
+		var block, smem, place string
+		if l := limit.Site; l != nil {
+			block = sizeCell(l.Site.Block)
+			smem = smemCell(l.Site.DynamicSmem)
+			place = words.Printable(placeCell(l.Site))
+		}
+		table.Add(foldedName(limit.Kernel, limit.Instances), rangeCell(limit.Kernel.Registers), limit.MaxThreads,
+			block, smem, instancesCell(limit.Instances), place)
+	}
+	c.printTable(table)
+	c.printRowsLeft(len(d.Limits))
+}
+
+// printMargins lists the passing launches that the device's own toolkit is the likeliest to break.
+func (c *console) printMargins(d check.Device) {
+	if len(d.Margins) == 0 {
+		return
+	}
+	c.printf("\nThese launches pass, but fail if CUDA %s gives the kernel up to %d more registers:\n",
+		d.Device.CUDA, check.FewRegisters)
+	table := termtable.New(
+		termtable.Name("KERNEL"),
+		termtable.Text("BLOCK"),
+		termtable.Number("REGS"),
+		termtable.Number("FAILS WITH"),
+		termtable.ExtraNumber("INSTANCES"),
+	)
+	for _, m := range d.Margins[:min(len(d.Margins), mostRows)] {
+		table.Add(foldedName(m.Kernel, m.Instances), m.Block, m.Kernel.Registers,
+			fmt.Sprintf("%d more", m.BreaksWith()), instancesCell(m.Instances))
+	}
+	c.printTable(table)
+	c.printRowsLeft(len(d.Margins))
+}
+
+// foldedName names a kernel, or its template if the row stands for several instances.
+func foldedName(k *occupancy.Kernel, instances int) string {
+	if instances > 1 {
+		return shortName(check.TemplateOf(k))
+	}
+	return shortName(k.Name)
+}
+
+func instancesCell(instances int) string {
+	if instances < 2 {
+		return ""
+	}
+	return words.Number(instances)
+}
+
+// noteUnchecked says what the verdicts on the sites leave out.
+func (c *console) noteUnchecked(r *check.Report) {
+	c.noteUnread(r.HostLaunches)
+	hasOpenGrid := func(l *check.Launch) bool { return l.Gap == check.NoGap && !check.GridIsKnown(l.Site) }
+	if slices.ContainsFunc(r.Found(), hasOpenGrid) {
+		c.note("note", "Grid sizes that are known only at run time were not checked.")
+	}
+}
+
+// placesOf says where some sites are, without repeating a place.
+func placesOf(sites []*code.Site) string {
+	const mostNamed = 2
+	var places []string
+	seen := map[string]bool{}
+	for _, site := range sites {
+		if place := placeOf(site); !seen[place] {
+			seen[place] = true
+			places = append(places, place)
+		}
+	}
+	if len(places) > mostNamed {
+		more := "and at " + words.Count(len(places)-mostNamed, "more site")
+		places = append(places[:mostNamed], more)
+	}
+	return "launched " + strings.Join(places, "; ")
+}

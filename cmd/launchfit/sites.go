@@ -1,0 +1,145 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/launchfit/launchfit/internal/basics/symbol"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/reading/code"
+)
+
+// openCell is a table's cell for a number that is known only at run time.
+const openCell = "?"
+
+// siteJSON is one launch site with one of its blocks. What the binary does not say is null.
+type siteJSON struct {
+	Symbol *string `json:"symbol"`
+	Kernel *string `json:"kernel"`
+
+	Block       [3]*int64 `json:"block"`
+	Grid        [3]*int64 `json:"grid"`
+	DynamicSmem *int64    `json:"dynamic_smem"`
+	// Cluster is null for a launch that gives none.
+	Cluster     *[3]*int64 `json:"cluster"`
+	Cooperative bool       `json:"cooperative"`
+	SmemOptIn   *bool      `json:"smem_opt_in"`
+
+	Function *string `json:"function"`
+	File     *string `json:"file"`
+	Line     *int    `json:"line"`
+	Source   string  `json:"source"`
+	Address  uint64  `json:"address"`
+}
+
+func newSiteJSON(site code.Site) siteJSON {
+	return siteJSON{
+		Symbol:      orNull(site.Symbol),
+		Kernel:      orNull(symbol.NameOf(site.Symbol)),
+		Block:       axesJSON(site.Block),
+		Grid:        axesJSON(site.Grid),
+		DynamicSmem: when(site.DynamicSmem != code.AtRunTime, site.DynamicSmem),
+		Cluster:     when(site.Cluster != [3]int64{}, axesJSON(site.Cluster)),
+		Cooperative: site.Cooperative,
+		SmemOptIn:   when(site.SmemOptIn != code.MayOptIn, site.SmemOptIn == code.OptsIn),
+		Function:    orNull(site.Function),
+		File:        orNull(site.File),
+		Line:        orNull(site.Line),
+		Source:      site.Source,
+		Address:     site.Address,
+	}
+}
+
+func axesJSON(size [3]int64) (axes [3]*int64) {
+	for axis, n := range size {
+		axes[axis] = when(n != code.AtRunTime, n)
+	}
+	return axes
+}
+
+// unreadJSON is an input whose launches were not read.
+type unreadJSON struct {
+	Source string `json:"source"`
+	Reason string `json:"reason"`
+}
+
+func newUnreadJSON(u code.Unread) unreadJSON { return unreadJSON{Source: u.Source, Reason: u.Reason} }
+
+// noteUnread says which inputs' launches were not read, once for each reason. Beside host code that was read, a
+// log or PTX is there for its kernels, and is not worth a note.
+func (c *console) noteUnread(found code.HostLaunches) {
+	const mostNamed = 3
+	var reasons []string
+	sources := map[string][]string{}
+	for _, u := range found.Unread {
+		if !u.HasHostCode && found.FilesRead > 0 {
+			continue
+		}
+		if sources[u.Reason] == nil {
+			reasons = append(reasons, u.Reason)
+		}
+		sources[u.Reason] = append(sources[u.Reason], u.Source)
+	}
+	for _, reason := range reasons[:min(len(reasons), mostDiagnostics)] {
+		c.note("note", fmt.Sprintf("The launches of %s were not read: %s.", words.Some(sources[reason], mostNamed), reason))
+	}
+	if len(reasons) > mostDiagnostics {
+		c.note("note", "The launches of more inputs were not read; --json lists them all.")
+	}
+}
+
+// siteKernelName is a site's kernel for tables and headlines.
+func siteKernelName(site *code.Site) string {
+	if site.Symbol == "" {
+		return "(chosen at run time)"
+	}
+	return shortName(symbol.NameOf(site.Symbol))
+}
+
+// sizeCell writes a block or a grid as "256", "32x8" or "?x4".
+func sizeCell(size [3]int64) string {
+	axes := size[:]
+	for len(axes) > 1 && axes[len(axes)-1] == 1 {
+		axes = axes[:len(axes)-1]
+	}
+	cells := make([]string, len(axes))
+	for i, n := range axes {
+		cells[i] = strconv.FormatInt(n, 10)
+		if n == code.AtRunTime {
+			cells[i] = openCell
+		}
+	}
+	return strings.Join(cells, "x")
+}
+
+func smemCell(bytes int64) string {
+	if bytes == code.AtRunTime {
+		return openCell
+	}
+	return nonZero(bytes)
+}
+
+// placeOf says where a site is, as closely as the binary allows: "in run, at src/filters.cu:61".
+func placeOf(site *code.Site) string {
+	at := fmt.Sprintf("at %#x of %s", site.Address, site.Source)
+	if site.File != "" {
+		at = fmt.Sprintf("at %s:%d", site.File, site.Line)
+	}
+	if site.Function == "" {
+		return at
+	}
+	return fmt.Sprintf("in %s, %s", shortName(site.Function), at)
+}
+
+// placeCell is placeOf for a table.
+func placeCell(site *code.Site) string {
+	switch {
+	case site.File != "":
+		return fmt.Sprintf("%s:%d", filepath.Base(site.File), site.Line)
+	case site.Function != "":
+		return shortName(site.Function)
+	}
+	return fmt.Sprintf("%s+%#x", filepath.Base(site.Source), site.Address)
+}
