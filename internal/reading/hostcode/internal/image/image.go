@@ -51,6 +51,11 @@ type Image struct {
 
 	// links returns the index of all references, sorted by target. It is built when first needed.
 	links func() []link
+
+	// objectSymbols is kept in an object, for the relocations of its debug sections.
+	objectSymbols map[uint32][]symbol
+	// debug returns the file's DWARF, or nil if it has none that can be read. It is read when first needed.
+	debug func() *debugInfo
 }
 
 // A Function is a range of code that a symbol or an entry of .eh_frame describes. A part that the compiler has
@@ -92,8 +97,13 @@ func Open(b blob.Blob) (*Image, error) {
 		addressOf: map[string]uint64{},
 	}
 	m.links = sync.OnceValue(m.findLinks)
-	if err := newLoader(m).load(); err != nil {
+	m.debug = sync.OnceValue(m.readDebugInfo)
+	l := newLoader(m)
+	if err := l.load(); err != nil {
 		return nil, err
+	}
+	if m.IsObject {
+		m.objectSymbols = l.symbols
 	}
 	return m, nil
 }

@@ -28,6 +28,14 @@ type relocation struct {
 // target returns the address that the relocation refers to.
 func (r relocation) target() uint64 { return r.symbol.address + r.addend }
 
+// hasType takes one type of relocation by its numbers on both processors.
+func (m *Image) hasType(r relocation, x86 elf.R_X86_64, arm64 elf.R_AARCH64) bool {
+	if m.Machine == elf.EM_X86_64 {
+		return r.number == uint32(x86)
+	}
+	return r.number == uint32(arm64)
+}
+
 func (l *loader) relocate() error {
 	for i := range l.file.Sections {
 		header := &l.file.Sections[i]
@@ -96,12 +104,7 @@ func (l *loader) relocateObjectSection(header *elffile.Section) error {
 // applyDynamic does what the loader would, for a file that is loaded at its own addresses.
 func (l *loader) applyDynamic(r relocation) {
 	s := l.sectionAt(r.offset)
-	is := func(x86 elf.R_X86_64, arm64 elf.R_AARCH64) bool {
-		if l.Machine == elf.EM_X86_64 {
-			return r.number == uint32(x86)
-		}
-		return r.number == uint32(arm64)
-	}
+	is := func(x86 elf.R_X86_64, arm64 elf.R_AARCH64) bool { return l.hasType(r, x86, arm64) }
 	switch {
 	case is(elf.R_X86_64_RELATIVE, elf.R_AARCH64_RELATIVE), is(elf.R_X86_64_64, elf.R_AARCH64_ABS64),
 		is(elf.R_X86_64_GLOB_DAT, elf.R_AARCH64_GLOB_DAT), is(elf.R_X86_64_JMP_SLOT, elf.R_AARCH64_JUMP_SLOT):
