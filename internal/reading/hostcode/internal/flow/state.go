@@ -1,0 +1,187 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/lift"
+)
+
+// Notes is how many values a [Model] can carry along the paths, as if in registers that no call changes.
+const Notes = 6
+
+// A state's registers are the processor's general ones and its temporaries, and then these.
+const (
+	comparedA = int(lift.FirstVector) + iota
+	comparedB
+	comparedSize
+	firstNote
+	registerCount = firstNote + Notes
+)
+
+// Vector registers are seldom of interest, so they are kept as slots, far below any real frame.
+const vectorArea = -1 << 50
+
+func vectorSpan(r lift.Register) span {
+	start := vectorArea + 8*int64(r)
+	return span{start, start + 8}
+}
+
+// A state is what is known at one place on the way through a function.
+type state struct {
+	registers [registerCount]Value
+	memory
+	// ownsSlots is false while another state or a load may refer to the same slots.
+	ownsSlots bool
+	// escaped holds the parts of the frame whose address others may have.
+	escaped []span
+	guards  *guard
+	// lowestWrite is the least offset in the frame that has been written since the last call.
+	lowestWrite int64
+	// foreign is true on paths that start in code that no jump leads to, such as a catch handler. Where
+	// their frame lies is not known.
+	foreign bool
+}
+
+func (s *state) clone() *state {
+	s.ownsSlots = false
+	return new(*s)
+}
+
+// snapshot returns the memory as it is, for good.
+func (s *state) snapshot() memory {
+	s.ownsSlots = false
+	return s.memory
+}
+
+func (r *run) get(register lift.Register) Value {
+	switch {
+	case register == lift.None:
+		return Value{}
+	case register < lift.FirstVector:
+		return r.state.registers[register]
+	}
+	return r.state.read(r.expressions, vectorSpan(register).start, 8)
+}
+
+func (r *run) set(register lift.Register, v Value) {
+	switch {
+	case register < lift.FirstVector:
+		r.state.registers[register] = v
+	case register != lift.None:
+		r.write(vectorSpan(register).start, 8, v)
+	}
+}
+
+// write stores to a known place in the frame.
+func (r *run) write(offset int64, size uint8, v Value) {
+	place := span{offset, offset + int64(size)}
+	if size < 8 {
+		v = r.low(r.lose(v), size)
+	}
+	if v.node == nil && v.known&lowBytes(size) == 0 {
+		r.replace(place)
+	} else {
+		r.replace(place, slot{offset: offset, size: size, value: v})
+	}
+}
+
+func (r *run) replace(place span, with ...slot) {
+	s := r.state
+	if first, end := s.overlapping(place); first == end && len(with) == 0 {
+		return
+	}
+	if !s.ownsSlots {
+		r.spend(len(s.slots) / 8)
+		s.slots = append(make([]slot, 0, len(s.slots)+8), s.slots...)
+		s.ownsSlots = true
+	}
+	s.replace(r.expressions, place, with...)
+}
+
+// upwardsFrom returns all that an object at an offset may cover: the rest of the frame that it is in.
+func (r *run) upwardsFrom(offset int64) span {
+	for _, top := range slices.Backward(r.frameTops) {
+		if offset < top {
+			return span{offset, top}
+		}
+	}
+	return span{offset, 1 << 50}
+}
+
+// lose notes that an address in the frame goes where it cannot be followed, and returns an unknown in its
+// place. It returns any other value as it is.
+func (r *run) lose(v Value) Value {
+	if !v.InFrame() {
+		return v
+	}
+	grow(&r.state.escaped, r.upwardsFrom(v.lowestOffset()))
+	return Value{}
+}
+
+// losePointersIn loses the addresses that are kept in a part of the frame.
+func (r *run) losePointersIn(place span) {
+	first, end := r.state.overlapping(place)
+	for _, s := range r.state.slots[first:end] {
+		r.lose(s.value)
+	}
+}
+
+// forgetEscaped forgets all that someone else may write.
+func (r *run) forgetEscaped() {
+	s := r.state
+	s.callersIntact = false
+	// What has escaped may hold further addresses.
+	for done := []span(nil); !slices.Equal(done, s.escaped); {
+		done = s.escaped
+		for _, place := range done {
+			r.losePointersIn(place)
+			r.replace(place)
+		}
+	}
+}
+
+// forget applies a write of unknown content through a pointer. A size of 0 is not known either.
+func (r *run) forget(address Value, size int64) {
+	if address.isNumber() {
+		return // It is a global variable.
+	}
+	if address.InFrame() {
+		offset := address.lowestOffset()
+		if address.node == frame && size > 0 {
+			r.replace(span{offset, offset + size})
+			return
+		}
+		r.losePointersIn(r.upwardsFrom(offset))
+		r.replace(r.upwardsFrom(offset))
+	}
+	if address.node != frame {
+		r.forgetEscaped()
+	}
+}
+
+func (r *run) store(address Value, size uint8, v Value) {
+	if address.node == frame {
+		r.state.lowestWrite = min(r.state.lowestWrite, int64(address.bits))
+		r.write(int64(address.bits), size, v)
+		return
+	}
+	r.lose(v)
+	r.forget(address, int64(size))
+}
+
+func (r *run) load(address Value, size uint8) Value {
+	if address.node == frame {
+		return r.state.read(r.expressions, int64(address.bits), size)
+	}
+	if n, isNumber := address.Number(); isNumber {
+		if content, isConstant := r.image.Constant(n, int(size)); isConstant {
+			return Constant(content)
+		}
+	} else if address.node == nil {
+		return partly(0, ^lowBytes(size))
+	}
+	if address.InFrame() {
+		r.losePointersIn(r.upwardsFrom(address.node.lowest))
+	}
+	return Value{node: &node{expression: expression{form: loaded, a: address, size: size}, memory: r.state.snapshot()}}
+}

@@ -1,0 +1,89 @@
+package hostcode
+
+import (
+	"slices"
+	"strings"
+)
+
+// A role is what one of the CUDA runtime's functions has to do with launches.
+type role uint8
+
+const (
+	noRole role = iota
+	pushes
+	pops
+	launches
+	launchesCooperatively
+	launchesWithConfig
+	// getsHandle gives the handle by which CUDA 13's stubs name their kernel.
+	getsHandle
+	registers
+	setsAttribute
+)
+
+var rolesByName = map[string]role{
+	"__cudaPushCallConfiguration": pushes,
+	"__cudaPopCallConfiguration":  pops,
+	"cudaLaunchKernel":            launches,
+	"__cudaLaunchKernel":          launches,
+	"cudaLaunchCooperativeKernel": launchesCooperatively,
+	"cudaLaunchKernelExC":         launchesWithConfig,
+	"__cudaGetKernel":             getsHandle,
+	"cudaGetKernel":               getsHandle,
+	"__cudaRegisterFunction":      registers,
+	"cudaFuncSetAttribute":        setsAttribute,
+}
+
+// perThreadSuffixes mark the forms of a function for a default stream per thread.
+var perThreadSuffixes = []string{"_ptsz", "_ptds"}
+
+func plainName(name string) string {
+	for _, suffix := range perThreadSuffixes {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return name
+}
+
+// findRuntime finds the runtime's functions, and the kernels that are registered with it.
+func (f *finder) findRuntime() error {
+	for name, r := range rolesByName {
+		for _, spelled := range []string{name, name + perThreadSuffixes[0]} {
+			if address, found := f.image.AddressOf(spelled); found {
+				f.roles[address] = r
+			}
+		}
+	}
+	f.startAfresh()
+	// The static runtime's functions are hidden, so stripping takes all their names.
+	isStripped := !f.image.IsObject && len(f.withRole(registers, pushes)) == 0
+	if isStripped {
+		f.seeksRuntime = true
+		defer func() { f.seeksRuntime = false }()
+		f.findRegistrar()
+	}
+	f.readRegistrations()
+	if isStripped && len(f.kernels) > 0 {
+		return f.findUnnamedRuntime()
+	}
+	return nil
+}
+
+// withRole returns the functions that have any of some roles, sorted.
+func (f *finder) withRole(wanted ...role) (addresses []uint64) {
+	for address, r := range f.roles {
+		if slices.Contains(wanted, r) {
+			addresses = append(addresses, address)
+		}
+	}
+	slices.Sort(addresses)
+	return addresses
+}
+
+// nameOf returns the name of a function that is called, or "".
+func (f *finder) nameOf(callee uint64) string {
+	if name := f.names[callee]; name != "" {
+		return name
+	}
+	name, _ := f.image.NameOf(callee)
+	return plainName(name)
+}
