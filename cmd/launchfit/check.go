@@ -31,6 +31,7 @@ type checkCommand struct {
 	noFind       bool
 	strict       bool
 	quiet        bool
+	tryFixes     bool
 }
 
 func newCheckCommand(c *console) *cobra.Command {
@@ -62,6 +63,8 @@ command lines or settings.`,
 		"an architecture `LIST` or a pasted command line, in place of an input")
 	flags.BoolVar(&k.options.Exact, "exact", false, "check the config's exact blocks even with --launches")
 	flags.BoolVar(&k.noFind, "no-find", false, noFindUsage)
+	flags.BoolVar(&k.tryFixes, "try-fixes", false,
+		"compile failing kernels with ptxas under the launch bounds of their fix, and give the registers and spills")
 	flags.BoolVar(&k.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&k.quiet, "quiet", "q", false, "print only what fails or may fail")
 	return cmd
@@ -102,6 +105,9 @@ func (k *checkCommand) run(paths []string) error {
 	k.warnOfUncheckedPicks((*config.File)(p.config))
 	report, err := check.Run(matched, p.devices, k.options)
 	if err != nil {
+		return err
+	}
+	if err := k.tryFixesOf(report); err != nil {
 		return err
 	}
 	if err := k.print(report); err != nil {
@@ -166,6 +172,7 @@ func (k *checkCommand) readProgram(p *project, paths []string) (program *input.P
 		k.options.Sites = !hasList && !k.noFind
 		opts.FindLaunches = k.options.Sites
 		opts.ImagesOnly = !hasList && !k.options.Sites && !p.config.HasRules()
+		k.inputs.keepCode = k.tryFixes
 		program, err = k.inputs.read(paths, opts)
 		k.options.WithPTX = func(symbols []string) (*input.Program, error) {
 			again, err := k.inputs.readWithPTX(symbols)

@@ -43,7 +43,8 @@ type verdictJSON struct {
 	SpillStores *int     `json:"spill_stores"`
 	Stack       *int     `json:"stack"`
 	diagnosisJSON
-	Assumptions []string `json:"assumptions"`
+	Assumptions []string      `json:"assumptions"`
+	TriedFix    *triedFixJSON `json:"tried_fix,omitempty"`
 }
 
 func newVerdictJSON(l *check.Launch) verdictJSON {
@@ -54,6 +55,7 @@ func newVerdictJSON(l *check.Launch) verdictJSON {
 		Stack:         shown(stack),
 		diagnosisJSON: newDiagnosisJSON(l.Diagnosis),
 		Assumptions:   sentences(l.Assumptions),
+		TriedFix:      newTriedFixJSON(l.Tried),
 	}
 	if k := l.Kernel; k != nil {
 		j.Registers = exact(k.Registers)

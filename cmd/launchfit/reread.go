@@ -12,6 +12,8 @@ import (
 type rereader struct {
 	paths   []string
 	options input.Options
+	// keepCode makes the reading with the PTX keep its text too.
+	keepCode bool
 	// complete is the program, if the first reading had to include the PTX.
 	complete *input.Program
 	// stdin keeps what was read from standard input, which cannot be read twice. It is nil if there is none.
@@ -50,6 +52,7 @@ func (r *rereader) read(paths []string, opts input.Options) (*input.Program, err
 		return input.Read(paths, opts)
 	}
 	opts.FiguresOnly = false
+	opts.KeepCode = r.keepCode
 	program, err := input.Read(paths, opts)
 	r.complete = program
 	return program, err
@@ -70,6 +73,7 @@ func (r *rereader) readWithPTX(symbols []string) (*input.Program, error) {
 	opts.FiguresOnly = false
 	opts.AnalyseOnly = symbols
 	opts.FindLaunches = false
+	opts.KeepCode = r.keepCode
 	if r.stdin != nil {
 		if r.stdin.err != nil {
 			return nil, r.stdin.err

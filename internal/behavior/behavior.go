@@ -14,6 +14,8 @@ type Profile struct {
 	// OtherArch is 0 if the profile was read from the kernel's own PTX. Otherwise it is the compute capability,
 	// such as 86, of the PTX that stood in for it, in which __CUDA_ARCH__ may have selected other code.
 	OtherArch int
+	// Source is the PTX that the profile was read from. It is nil unless the code was to be kept.
+	Source *Source
 
 	// Opaque says why the code could not be analysed in full, and is empty if it could. If it is set,
 	// only the fields down to SyncsGrid may be set too, and Proofs.
@@ -50,6 +52,13 @@ type Profile struct {
 	Divergent bool
 	// Accesses holds the kernel's loads from global memory, and its stores to it.
 	Accesses []Access
+}
+
+// A Source is a module of PTX. All of its kernels share one.
+type Source struct {
+	Text []byte
+	// Relocatable is true if the module is known to be input to a device link.
+	Relocatable bool
 }
 
 // An Access is the loads, or the stores, that go to one array in one pattern.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/analysis/tryfix"
 	"github.com/launchfit/launchfit/internal/project/table"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
@@ -26,7 +27,7 @@ type Options struct {
 	Sites bool
 	// Table gives every rule's launch, or is nil.
 	Table *table.File
-	// WithPTX reads the program again, with what its PTX shows of some kernels. That is slow, so it is called at most
+	// WithPTX reads the program again, with what its PTX shows of some kernels. That is slow, so Run calls it at most
 	// once, and only if a launch fails that a smaller block would mend. It is nil if the program cannot be read again.
 	WithPTX func(symbols []string) (*input.Program, error)
 }
@@ -64,6 +65,8 @@ type Launch struct {
 	// Site is where the host code makes the launch, or nil. Given has stand-ins for what it leaves open.
 	Site *code.Site
 	Gap  Gap
+	// Tried is what [Report.TryFixes] made of the launch's fix, or nil.
+	Tried *tryfix.Result
 
 	// rule is the one that gave the launch, or nil for a listed or a found one.
 	rule *plan.Binding

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/launchfit/launchfit/internal/basics/parallel"
+	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/internal/reading/blob"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/internal/reading/cubin"
@@ -188,8 +189,12 @@ func (s *scanner) parse(t task, content blob.Blob, isPTX bool) (image code.Image
 		}
 		image.Content = slices.Clone(data) // The decoder reuses its memory.
 	}
+	source := &behavior.Source{Text: image.Content, Relocatable: t.module.Relocatable}
 	for _, k := range image.Kernels {
 		k.Source = t.module.Source
+		if s.KeepCode && k.Behavior != nil {
+			k.Behavior.Source = source
+		}
 		// The device link may add the shared memory of functions in other modules.
 		if isPTX && t.module.Relocatable {
 			k.StaticSmem.Max = max(k.StaticSmem.Max, code.AnyStaticSmem.Max)

@@ -1,0 +1,113 @@
+package compiler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/launchfit/launchfit/devices"
+)
+
+// timeLimit bounds one run. The largest kernels of real libraries take about a minute.
+const timeLimit = 5 * time.Minute
+
+// defaultToolkit is where NVIDIA's installers and JetPack put the toolkit.
+const defaultToolkit = "/usr/local/cuda"
+
+// A tool is one of a toolkit's programs.
+type tool struct {
+	name, path string
+	// release is zero if the program does not give it.
+	release devices.Version
+}
+
+func (t tool) String() string {
+	if !t.release.Known() {
+		return t.name
+	}
+	return t.name + " " + t.release.String()
+}
+
+var releaseBanner = regexp.MustCompile(`release (\d+\.\d+)`)
+
+// findTool locates a program, and asks it for its release.
+func findTool(ctx context.Context, name string) (tool, error) {
+	path, found := locate(name, defaultToolkit)
+	if !found {
+		return tool{}, fmt.Errorf("%s is not on the PATH, beside nvcc, or under CUDA_HOME, CUDA_PATH or %s; "+
+			"install a CUDA toolkit, or set CUDA_HOME", name, defaultToolkit)
+	}
+	t := tool{name: name, path: path}
+	banner, err := t.run(ctx, "", "--version")
+	if err != nil {
+		return tool{}, fmt.Errorf("%s does not run: %w", path, err)
+	}
+	if match := releaseBanner.FindStringSubmatch(banner); match != nil {
+		t.release, _ = devices.ParseVersion(match[1]) // An unreadable release is an unknown one.
+	}
+	return t, nil
+}
+
+// locate returns the absolute path of a toolkit's program. lastToolkit is the folder to try after all others.
+func locate(name, lastToolkit string) (path string, found bool) {
+	candidates := []string{name}
+	if nvcc, err := exec.LookPath("nvcc"); err == nil {
+		// Often only a link to nvcc is on the PATH.
+		if target, err := filepath.EvalSymlinks(nvcc); err == nil {
+			candidates = append(candidates, filepath.Join(filepath.Dir(target), name))
+		}
+	}
+	for _, toolkit := range []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), lastToolkit} {
+		if toolkit != "" {
+			candidates = append(candidates, filepath.Join(toolkit, "bin", name))
+		}
+	}
+	for _, candidate := range candidates {
+		path, err := exec.LookPath(candidate)
+		if err != nil {
+			continue
+		}
+		if absolute, err := filepath.Abs(path); err == nil {
+			return absolute, true
+		}
+	}
+	return "", false
+}
+
+// run runs the program in dir, and returns what it printed to both streams, even with an error.
+func (t tool) run(ctx context.Context, dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, t.path, args...)
+	cmd.Dir = dir
+	cmd.WaitDelay = time.Second // A child of the program may keep its output open.
+	printed, err := cmd.CombinedOutput()
+	switch {
+	case err == nil:
+		return string(printed), nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		err = fmt.Errorf("%s was stopped at its time limit", t)
+	case ctx.Err() != nil:
+		err = fmt.Errorf("%s was interrupted", t)
+	default:
+		err = t.failure(string(printed), err)
+	}
+	return string(printed), err
+}
+
+var errorLine = regexp.MustCompile(`(?m)\b(?:error|fatal)\s*: (.*)$`)
+
+// failure returns the first error that the program printed, or else how it ended.
+func (t tool) failure(printed string, ending error) error {
+	match := errorLine.FindStringSubmatch(printed)
+	if match == nil {
+		return fmt.Errorf("%s failed: %w", t, ending)
+	}
+	return &Refusal{Compiler: t.String(), Message: fmt.Sprintf("%.400s", strings.TrimSpace(match[1]))}
+}
