@@ -128,10 +128,10 @@ func (b *builder) shiftLanes(kind Kind, from vector, count, size, bytes int) {
 	}
 }
 
-// widen sets result to the lanes of from, from the lane first on, each extended from one size to another.
-func (b *builder) widen(extension Kind, from vector, first, fromSize, toSize, bytes int) {
+// widen sets result to the first lanes of from, each extended from one size to another.
+func (b *builder) widen(extension Kind, from vector, fromSize, toSize, bytes int) {
 	for i := range bytes / toSize {
-		b.extend(extension, tempLeft, in(b.lane(tempLeft, from, first+i, fromSize)), fromSize)
+		b.extend(extension, tempLeft, in(b.lane(tempLeft, from, i, fromSize)), fromSize)
 		b.putResult(i, toSize, in(b.extended(ZeroExtend, tempLeft, in(tempLeft), toSize)))
 	}
 }

@@ -147,7 +147,7 @@ func (x *x86) combineSources(kind Kind, size int) {
 func (x *x86) widenSource(extension Kind) {
 	fromSize := [...]int{1, 1, 1, 2, 2, 4}[x.opcode&7]
 	toSize := [...]int{2, 4, 8, 4, 8, 8}[x.opcode&7]
-	x.widen(extension, x.rmVector(x.vectorBytes/toSize*fromSize), 0, fromSize, toSize, x.vectorBytes)
+	x.widen(extension, x.rmVector(x.vectorBytes/toSize*fromSize), fromSize, toSize, x.vectorBytes)
 }
 
 // shiftByImmediate lifts the shifts of lanes of 4 and 8 bytes, and those of whole vectors by such lanes.
