@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/launchfit/launchfit/internal/reading/hostcode/internal/lift"
+import (
+	"slices"
+
+	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/lift"
+)
 
 // expressions makes each node once, so that a test that is made twice is known to be the same.
 type expressions map[expression]*node
@@ -12,9 +16,27 @@ func (x expressions) value(e expression) Value {
 		if e.form == selected || e.form == computed && (e.kind == lift.Add || e.kind == lift.Subtract) {
 			n.mayBeAnyOf(e.a, e.b)
 		}
+		// An index counts up from an object's start, unless the compiler has made it count from the end.
+		if n.inFrame && e.form == computed && (e.kind == lift.Subtract || countsBack(e.a, 0) || countsBack(e.b, 0)) {
+			n.lowest = bottomOfFrame
+		}
 		x[e] = n
 	}
 	return Value{node: n}
+}
+
+// countsBack reports whether an index is a negation, or starts below zero.
+func countsBack(index Value, depth int) bool {
+	const deepest = 4
+	switch n := index.node; {
+	case n == nil || n.inFrame || depth == deepest:
+		return false
+	case n.form == joined:
+		return slices.ContainsFunc(n.inputs, func(v Value) bool { return v.isNumber() && int64(v.bits) < -1 })
+	case n.form == computed:
+		return n.kind == lift.Subtract && n.a == Constant(0) || countsBack(n.a, depth+1) || countsBack(n.b, depth+1)
+	}
+	return false
 }
 
 // smallestAddress tells the address of a table from an offset.
@@ -83,7 +105,10 @@ func (x expressions) add(a, b Value) Value {
 	}
 	sum := x.value(expression{form: computed, kind: lift.Add, a: a, b: b})
 	if isNumber && a.InFrame() {
-		sum.node.lowest = a.node.lowest + int64(n)
+		sum.node.lowest = a.node.lowest
+		if a.node.lowest > bottomOfFrame {
+			sum.node.lowest += int64(n)
+		}
 	}
 	return sum
 }

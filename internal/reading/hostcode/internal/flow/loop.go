@@ -1,9 +1,8 @@
 package flow
 
 import (
+	"maps"
 	"slices"
-
-	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/lift"
 )
 
 // A loop records what is known to change on the way back to a block. It only ever grows, so repeating the
@@ -16,6 +15,9 @@ type loop struct {
 	// places holds the parts of the frame that change, and escaped those whose address is handed out.
 	places, escaped []span
 	writesCallers   bool
+	// For the registers and the slots that come back with an address in the frame, these hold the least one.
+	registerAddresses map[int]Value
+	slotAddresses     map[int64]Value
 	// entered is the state that came back although the block had not been reached, or nil.
 	entered *state
 }
@@ -33,10 +35,10 @@ func (r *run) enterLoop(l *loop) *state {
 	j := &join{guards: []*guard{s.guards, s.guards}}
 	for register, changes := range l.registers {
 		if changes {
-			s.registers[register] = j.of([]Value{s.registers[register], {}})
+			s.registers[register] = j.of([]Value{s.registers[register], l.registerAddresses[register]})
 		}
 	}
-	if len(l.places) > 0 {
+	if len(l.places) > 0 || len(l.slotAddresses) > 0 {
 		s.slots = slices.Clone(s.slots)
 	}
 	for _, place := range l.places {
@@ -44,6 +46,10 @@ func (r *run) enterLoop(l *loop) *state {
 		for i := first; i < end; i++ {
 			s.slots[i].value = j.of([]Value{s.slots[i].value, partly(0, ^lowBytes(s.slots[i].size))})
 		}
+	}
+	for _, offset := range slices.Sorted(maps.Keys(l.slotAddresses)) {
+		either := j.of([]Value{s.read(r.expressions, offset, 8), l.slotAddresses[offset]})
+		s.replace(r.expressions, span{offset, offset + 8}, slot{offset: offset, size: 8, value: either})
 	}
 	for _, place := range l.escaped {
 		s.escaped, _ = withSpan(s.escaped, place)
@@ -61,30 +67,23 @@ func (r *run) repeatLoop(l *loop, back *state) (changed bool) {
 	}
 	r.spend(8 + len(l.start.slots)/4)
 	r.state = back.clone()
-	// An address in the frame is lost unless the value at the start allows for it.
-	check := func(start, end Value) (differs bool) {
-		if end.InFrame() {
-			offset := end.lowestOffset()
-			if !start.InFrame() || offset < start.lowestOffset() {
-				r.lose(end)
-			}
-		}
-		return start != end
-	}
 	for register, start := range l.start.registers {
-		if check(start, r.seenFrom(l.start, back, register)) && !l.registers[register] {
+		end := r.seenFrom(l.start, back, register)
+		if start != end && !l.registers[register] {
 			l.registers[register] = true
 			changed = changed || start != Value{}
 		}
+		changed = allowFor(l.registerAddresses, register, start, end) || changed
 	}
 	for _, s := range l.start.slots {
-		if check(s.value, back.read(r.expressions, s.offset, s.size)) {
+		if s.value != back.read(r.expressions, s.offset, s.size) {
 			changed = grow(&l.places, span{s.offset, s.end()}) || changed
 		}
 	}
 	for _, s := range back.slots {
-		if s.value.InFrame() && s.offset >= vectorSpan(lift.EndOfRegisters).start {
-			check(l.start.read(r.expressions, s.offset, s.size), s.value)
+		if s.value.InFrame() && !back.foreign {
+			start := l.start.read(r.expressions, s.offset, s.size)
+			changed = allowFor(l.slotAddresses, s.offset, start, s.value) || changed
 		}
 	}
 	for _, place := range r.state.escaped {
@@ -97,6 +96,23 @@ func (r *run) repeatLoop(l *loop, back *state) (changed bool) {
 		changed = true
 	}
 	return changed
+}
+
+// allowFor notes an address in the frame that comes back to a loop's start, unless the value there allows for
+// it. It reports whether it did.
+func allowFor[Key comparable](addresses map[Key]Value, key Key, start, end Value) (changed bool) {
+	if !end.InFrame() || start.InFrame() && start.lowestOffset() <= end.lowestOffset() {
+		return false
+	}
+	lowest := end.lowestOffset()
+	if before, isNoted := addresses[key]; isNoted {
+		if before.lowestOffset() == bottomOfFrame {
+			return false
+		}
+		lowest = bottomOfFrame // It goes down with each iteration.
+	}
+	addresses[key] = Value{node: &node{expression: expression{form: result}, inFrame: true, lowest: lowest}}
+	return true
 }
 
 func grow(spans *[]span, s span) (changed bool) {

@@ -21,6 +21,9 @@ const (
 // Vector registers are seldom of interest, so they are kept as slots, far below any real frame.
 const vectorArea = -1 << 50
 
+// bottomOfFrame is below every real offset, and above the vector registers.
+const bottomOfFrame = -1 << 49
+
 func vectorSpan(r lift.Register) span {
 	start := vectorArea + 8*int64(r)
 	return span{start, start + 8}
@@ -101,7 +104,7 @@ func (r *run) replace(place span, with ...slot) {
 // upwardsFrom returns all that an object at an offset may cover: the rest of the frame that it is in.
 func (r *run) upwardsFrom(offset int64) span {
 	for _, top := range slices.Backward(r.frameTops) {
-		if offset < top {
+		if offset < top && (offset > bottomOfFrame || top == 0) {
 			return span{offset, top}
 		}
 	}

@@ -118,7 +118,7 @@ func (w *walk) followBlocks(entry *state) {
 			w.visits[rank].inputs = append(w.visits[rank].inputs, w.foreignState())
 		}
 		if b.isHeader {
-			w.visits[rank].loop = &loop{}
+			w.visits[rank].loop = &loop{registerAddresses: map[int]Value{}, slotAddresses: map[int64]Value{}}
 		}
 	}
 	for rank := 0; rank < len(g.order); {
