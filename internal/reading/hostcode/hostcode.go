@@ -63,7 +63,7 @@ func Find(b blob.Blob) ([]code.Site, error) {
 		stubs:     map[uint64]bool{},
 	}
 	if m.Machine == elf.EM_AARCH64 {
-		return nil, ErrProcessor
+		f.processor = &lift.Arm64
 	}
 	if err := f.findRuntime(); err != nil {
 		return nil, err
