@@ -77,7 +77,7 @@ func (x *x86) fillTarget(with value) {
 }
 
 // The instructions are told apart by their prefix, opcode map and opcode, written as one number.
-func (x *x86) vectorOpcode() int { return int(x.prefix)<<16 | int(x.opcodeMap)<<8 | int(x.opcode) }
+func (x *x86) vectorOpcode() int { return int(x.prefix)<<12 | int(x.opcodeMap)<<8 | int(x.opcode) }
 
 func (x *x86) vector() bool {
 	if x.wholeMove() || x.partialMove() || x.constantVector() {
