@@ -32,6 +32,8 @@ func (x *x86) rare(code []byte) {
 		x.forget(rsp, rsp, None)
 		x.forgetEverything()
 	case x86asm.ENTER, x86asm.PUSH, x86asm.POP:
+		const mostPushed = 33 * 8
+		x.forgetMemory(location{base: rsp, offset: -mostPushed}, 0)
 		x.forget(rsp, rsp, None)
 		x.forgetEverything()
 	case x86asm.XBEGIN:
@@ -91,12 +93,16 @@ func (x *x86) x87(name x86asm.Op) {
 	}
 }
 
-// forgetEverything forgets all that any instruction may write, except for the stack pointer.
+// forgetEverything forgets all that any instruction may write. It keeps the stack pointer unless it is named.
 func (x *x86) forgetEverything() {
 	if x.inMemory {
 		at := x.memory(1)
 		x.lose(at.base, None)
 		x.forgetMemory(at, 0)
+	}
+	namesStackPointer := x.reg == int(rsp) || !x.inMemory && x.rm == int(rsp) || x.vvvv == int(rsp)
+	if namesStackPointer {
+		x.forget(rsp, rsp, None)
 	}
 	x.forgetRange(rax, rsp)
 	x.forgetRange(rbp, r15+1)
