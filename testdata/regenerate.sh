@@ -11,6 +11,15 @@ cubins() { for arch; do echo "-gencode=arch=compute_$arch,code=sm_$arch"; done; 
 
 compile --resource-usage $(cubins 53 62 72 87) -c ../examples/nano/filters.cu -o "$work/filters.o" 2>../examples/nano/build.log
 
+# The README's object has a line table. --keep and the prefix maps keep this machine's paths out of it.
+mkdir -p "$work/nano/examples/nano"
+cp ../examples/nano/filters.cu "$work/nano/examples/nano"
+cuda_root=$(cd "$(dirname "$(command -v nvcc)")/.." && pwd)
+(cd "$work/nano" && compile -O2 -arch=sm_53 --keep -Xfatbin=-compress-all \
+  -Xcompiler "-g1,-gno-record-gcc-switches,-fdebug-prefix-map=$PWD=.,-fdebug-prefix-map=$cuda_root=cuda" \
+  -c examples/nano/filters.cu)
+cp "$work/nano/filters.o" ../examples/nano/filters.o
+
 compile --resource-usage $(cubins 53 86 90) -gencode=arch=compute_90,code=compute_90 -c kernels/zoo.cu -o "$work/zoo.o" 2>logs/zoo.log
 cuobjdump -res-usage "$work/zoo.o" >logs/zoo.cuobjdump.txt
 

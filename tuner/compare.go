@@ -29,6 +29,8 @@ type Row struct {
 type Cell struct {
 	Pick    *Pick
 	Failure *Failure
+	// NotOn is true, in a cell with neither, if the config says that the kernel is never launched on the device.
+	NotOn bool
 }
 
 // Fails reports whether any cell of the row has a failure.
@@ -50,7 +52,13 @@ func Compare(p *input.Program, targets []devices.Device, opts Options) (*Compari
 	var failing, passing []Row
 	for i, group := range t.groups {
 		for _, b := range group {
-			if row := t.rowOf(b.Name, &t.outcomes[i]); row.Fails() {
+			row := t.rowOf(b.Name, &t.outcomes[i])
+			for n, l := range t.all {
+				if !b.AppliesOn(&l.Device) {
+					row.Cells[n] = Cell{NotOn: true}
+				}
+			}
+			if row.Fails() {
 				failing = append(failing, row)
 			} else {
 				passing = append(passing, row)

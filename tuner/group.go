@@ -54,7 +54,7 @@ func (t *tuning) tuneGroup(group plan.Group, out *outcome) error {
 		return nil
 	}
 
-	loadsEverywhere := len(placements) == len(t.all)*len(group)
+	loadsEverywhere := len(placements) > 0 && len(placements) == t.placementsWanted(group)
 	if !t.wantCommon || !loadsEverywhere || len(out.failures) > 0 {
 		return nil
 	}
@@ -63,6 +63,19 @@ func (t *tuning) tuneGroup(group plan.Group, out *outcome) error {
 		out.common = ranking[0].block()
 	}
 	return err
+}
+
+// placementsWanted counts the pairs of a rule and a device on which the program may launch its kernels.
+func (t *tuning) placementsWanted(group plan.Group) int {
+	wanted := 0
+	for _, l := range t.all {
+		for i := range group {
+			if group[i].AppliesOn(&l.Device) {
+				wanted++
+			}
+		}
+	}
+	return wanted
 }
 
 // place returns the group's rules on each device that loads their kernels, ordered by device. Elsewhere

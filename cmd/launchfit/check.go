@@ -17,7 +17,11 @@ import (
 	"github.com/launchfit/launchfit/tuner"
 )
 
-const noFindUsage = "do not look for launches in the host code"
+// The help of the flags that check and compare share.
+const (
+	launchListUsage = "a `FILE` of launches: a profiler's export, or CSV with the columns kernel and block_x"
+	noFindUsage     = "do not look for launches in the host code"
+)
 
 type checkCommand struct {
 	*console
@@ -55,8 +59,7 @@ command lines or settings.`,
 	k.addProjectFlags(cmd)
 	c.addJSONFlag(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&k.launchesPath, "launches", "",
-		"a `FILE` of launches: a profiler's export, or CSV with the columns kernel and block_x")
+	flags.StringVar(&k.launchesPath, "launches", "", launchListUsage)
 	flags.StringVar(&k.tablePath, "picks", "",
 		"a launch_config.toml `FILE` whose picks to check, for the rules of the config")
 	flags.StringVar(&k.builtForList, "built-for", "",
@@ -113,8 +116,13 @@ func (k *checkCommand) run(paths []string) error {
 	if err := k.print(report); err != nil {
 		return err
 	}
-	switch outcome := report.Outcome(); {
-	case outcome.Passes(k.strict):
+	return failureOf(report.Outcome(), k.strict)
+}
+
+// failureOf returns the error that an outcome ends the program with, or nil.
+func failureOf(outcome check.Outcome, strict bool) error {
+	switch {
+	case outcome.Passes(strict):
 		return nil
 	case outcome == check.Failing:
 		return failure("")

@@ -58,13 +58,17 @@ func (t *trouble) String() string {
 	if len(t.sites) == 0 {
 		return diagnostic(headline, t.Diagnosis)
 	}
-	diagnosis := t.Diagnosis
-	// Only a rule can say that a site is never reached, and a rule needs a kernel.
-	if t.Kernel != nil {
-		notOn := fmt.Sprintf("if the program never launches it there, give its rule not_on = [%q]", t.Device.ID)
-		diagnosis.Fixes = append(slices.Clip(diagnosis.Fixes), notOn)
+	return diagnostic(headline, t.diagnosis(), placesOf(t.sites))
+}
+
+// diagnosis ends the fixes of a site with not_on, since a site may lie on a path that the device never takes.
+func (t *trouble) diagnosis() occupancy.Diagnosis {
+	d := t.Diagnosis
+	if len(t.sites) > 0 && t.Kernel != nil {
+		notOn := fmt.Sprintf("if the program never launches it there, add not_on = [%q] to its rule", t.Device.ID)
+		d.Fixes = append(slices.Clip(d.Fixes), notOn)
 	}
-	return diagnostic(headline, diagnosis, placesOf(t.sites))
+	return d
 }
 
 func printTroubles(w io.Writer, troubles []*trouble) {

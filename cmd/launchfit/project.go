@@ -20,6 +20,8 @@ type projectFlags struct {
 	targetFlags
 	configPath       string
 	measurementPaths []string
+	// findLaunches makes load read the launch sites too.
+	findLaunches bool
 }
 
 func (f *projectFlags) addProjectFlags(cmd *cobra.Command) {
@@ -136,6 +138,7 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	}
 	opts := p.readOptions(c)
 	opts.FiguresOnly = false // The cost model needs the kernels' code too.
+	opts.FindLaunches = f.findLaunches
 	program, err := input.Read(paths, opts)
 	if err != nil {
 		return nil, err

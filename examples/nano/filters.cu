@@ -1,4 +1,4 @@
-// Four kernels of an image pipeline. build.log is nvcc's output for this file.
+// Four kernels of an image pipeline. filters.o is this file compiled, and build.log is nvcc's output for it.
 
 // Correct at any 1-D block.
 __global__ void gain(float* pixels, float factor, int count) {
@@ -51,4 +51,15 @@ __global__ void transpose(const float* in, float* out, int width, int height) {
   __syncthreads();
   x = blockIdx.y * 32 + threadIdx.x, y = blockIdx.x * 32 + threadIdx.y;
   if (x < height && y < width) out[y * height + x] = tile[threadIdx.x][threadIdx.y];
+}
+
+// Runs the four on an image in device memory, with blocks that suit a desktop GPU. The result is in scratch.
+void process(float* image, float* scratch, int width, int height) {
+  const int count = width * height;
+  gain<<<(count + 1023) / 1024, 1024>>>(image, 1.5f, count);
+
+  const dim3 block(32, 32), grid((width + 31) / 32, (height + 31) / 32);
+  blur<<<grid, block, 34 * 34 * sizeof(float)>>>(image, scratch, width, height);
+  median<<<grid, block>>>(scratch, image, width, height);
+  transpose<<<grid, block>>>(image, scratch, width, height);
 }

@@ -188,7 +188,7 @@ func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
 		Devices:      opts.Devices,
 		ImagesOnly:   opts.ImagesOnly,
 		Inspect:      !opts.FiguresOnly && !opts.ImagesOnly,
-		AnalyseOnly:  symbolSet(opts.AnalyseOnly),
+		Analyses:     kernelFilter(opts.AnalyseOnly),
 		KeepCode:     opts.KeepCode,
 		FindLaunches: opts.FindLaunches,
 	})
@@ -206,16 +206,4 @@ func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
 		found.Warnings = append(found.Warnings, fmt.Sprintf("%s: some modules have only %v", b.Name, errLinkTimeIR))
 	}
 	return &Program{modules: found.Modules, warnings: found.Warnings, hostFiles: found.HostFiles}, nil
-}
-
-// symbolSet is nil for nil.
-func symbolSet(symbols []string) map[string]bool {
-	if symbols == nil {
-		return nil
-	}
-	set := make(map[string]bool, len(symbols))
-	for _, s := range symbols {
-		set[s] = true
-	}
-	return set
 }

@@ -161,3 +161,19 @@ func countDistinct(kernels []*occupancy.Kernel) int {
 	}
 	return len(hashes)
 }
+
+// kernelFilter returns a test for the kernels with some symbols, and for their PTX. It is nil for nil.
+func kernelFilter(symbols []string) func(*occupancy.Kernel) bool {
+	if symbols == nil {
+		return nil
+	}
+	wanted := map[string]bool{}
+	for _, s := range symbols {
+		for _, name := range namesOf(&occupancy.Kernel{Symbol: s}) {
+			wanted[name] = true
+		}
+	}
+	return func(k *occupancy.Kernel) bool {
+		return slices.ContainsFunc(namesOf(k), func(name string) bool { return wanted[name] })
+	}
+}

@@ -24,16 +24,7 @@ func (o Outcome) Passes(strict bool) bool { return o == Sound || !strict && o !=
 
 // Outcome sums up the report.
 func (r *Report) Outcome() Outcome {
-	outcome := OutcomeOfLaunches(r.Launches())
-	// The user did not ask about any one site, so what is open or assumed about a passing one is no doubt.
-	for _, l := range r.Found() {
-		if l.Verdict == occupancy.Fails {
-			return Failing
-		}
-		if l.Verdict == occupancy.Unknown && l.Gap == NoGap {
-			outcome = max(outcome, Doubtful)
-		}
-	}
+	outcome := max(OutcomeOfLaunches(r.Launches()), OutcomeOfSites(r.Found()))
 	for _, d := range r.Devices {
 		if d.Missing > 0 {
 			return Failing
@@ -56,6 +47,21 @@ func OutcomeOfLaunches(launches []*Launch) Outcome {
 			return Failing
 		}
 		if l.Verdict == occupancy.Unknown || len(l.Assumptions) > 0 {
+			outcome = Doubtful
+		}
+	}
+	return outcome
+}
+
+// OutcomeOfSites sums up the verdicts on some sites. The user did not ask about any one of them, so neither a gap
+// nor what is assumed about a passing site is a doubt.
+func OutcomeOfSites(found []*Launch) Outcome {
+	outcome := Sound
+	for _, l := range found {
+		if l.Verdict == occupancy.Fails {
+			return Failing
+		}
+		if l.Verdict == occupancy.Unknown && l.Gap == NoGap {
 			outcome = Doubtful
 		}
 	}

@@ -2,7 +2,8 @@
 # the CUDA language and with FindCUDA. LAUNCHFIT_EXECUTABLE is the program, found on the PATH.
 #
 # launchfit_generate(<target> [CONFIG <file>] [DEVICES <device>...] [CUDA <version>]
-#                    [NAMESPACE <namespace>] [MEASUREMENTS <file>...] [STRICT] [OPTIONS <nvcc flag>...])
+#                    [NAMESPACE <namespace>] [MEASUREMENTS <file>...] [STRICT] [NO_FIND]
+#                    [OPTIONS <nvcc flag>...])
 #
 #   Generates launch_config.h for the target's kernels, and adds its folder to the include path.
 #   Call it after the target's sources, libraries and CUDA properties are set. The CUDA sources are
@@ -13,11 +14,12 @@
 #   and then to the target's architectures. OPTIONS repeats those given to FindCUDA's cuda_add_*.
 #
 # launchfit_check(<target> [CONFIG <file>] [DEVICES <device>...] [CUDA <version>]
-#                 [LAUNCHES <file>] [PICKS_OF <target>] [STRICT])
+#                 [LAUNCHES <file>] [PICKS_OF <target>] [STRICT] [NO_FIND])
 #
 #   Fails the build, with the fix, if the linked target would not load on a device or a launch would
-#   fail there. The launches are those of LAUNCHES, and the generated picks or else the config's exact
-#   blocks. PICKS_OF names a library, linked into the target, that launchfit_generate was called on.
+#   fail there. The launches are those of LAUNCHES or else of the target's host code, and the generated
+#   picks or else the config's exact blocks. NO_FIND leaves the host code unread. PICKS_OF names a
+#   library, linked into the target, that launchfit_generate was called on.
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.10)
@@ -136,7 +138,7 @@ function(_launchfit_built_for target variable)
 endfunction()
 
 function(launchfit_generate target)
-  cmake_parse_arguments(ARG "STRICT" "CONFIG;CUDA;NAMESPACE" "DEVICES;MEASUREMENTS;OPTIONS" ${ARGN})
+  cmake_parse_arguments(ARG "STRICT;NO_FIND" "CONFIG;CUDA;NAMESPACE" "DEVICES;MEASUREMENTS;OPTIONS" ${ARGN})
   if(NOT ARG_CONFIG)
     set(ARG_CONFIG launchfit.toml)
   endif()
@@ -199,7 +201,7 @@ function(launchfit_generate target)
 
   set_target_properties(${target} PROPERTIES
     LAUNCHFIT_PICKS "${dir}/include/launch_config.toml" LAUNCHFIT_CONFIG "${config}"
-    LAUNCHFIT_DEVICES "${ARG_DEVICES}" LAUNCHFIT_CUDA "${ARG_CUDA}")
+    LAUNCHFIT_DEVICES "${ARG_DEVICES}" LAUNCHFIT_CUDA "${ARG_CUDA}" LAUNCHFIT_NO_FIND "${ARG_NO_FIND}")
   set(strict)
   if(ARG_STRICT)
     set(strict STRICT)
@@ -208,11 +210,11 @@ function(launchfit_generate target)
 endfunction()
 
 function(launchfit_check target)
-  cmake_parse_arguments(ARG "STRICT" "CONFIG;CUDA;LAUNCHES;PICKS_OF" "DEVICES" ${ARGN})
+  cmake_parse_arguments(ARG "STRICT;NO_FIND" "CONFIG;CUDA;LAUNCHES;PICKS_OF" "DEVICES" ${ARGN})
   if(NOT ARG_PICKS_OF)
     set(ARG_PICKS_OF ${target})
   endif()
-  foreach(setting CONFIG CUDA DEVICES PICKS)
+  foreach(setting CONFIG CUDA DEVICES NO_FIND PICKS)
     if(NOT ARG_${setting})
       get_property(ARG_${setting} TARGET ${ARG_PICKS_OF} PROPERTY LAUNCHFIT_${setting})
     endif()
@@ -234,6 +236,9 @@ function(launchfit_check target)
   endif()
   if(ARG_STRICT)
     list(APPEND flags --strict)
+  endif()
+  if(ARG_NO_FIND)
+    list(APPEND flags --no-find)
   endif()
 
   get_property(checks TARGET ${target} PROPERTY LAUNCHFIT_CHECKS)

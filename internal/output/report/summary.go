@@ -30,6 +30,9 @@ func Summarise(c tuner.Cell) Summary {
 	if c.Failure != nil {
 		return summariseFailure(c.Failure)
 	}
+	if c.NotOn {
+		return Summary{Verdict: "absent", Block: "not launched"}
+	}
 	p := c.Pick
 	if p == nil {
 		return Summary{Verdict: "absent", Block: "no code"}

@@ -71,7 +71,7 @@ func cheapestEntry(entries []fatbin.Entry) int {
 }
 
 // sourcePTX returns the indexes of the PTX images that may serve the analysis of a module's decoded cubins.
-func sourcePTX(p *pendingModule) []int {
+func (s *scanner) sourcePTX(p *pendingModule) []int {
 	var ptx []int
 	for i := range p.entries {
 		if p.entries[i].Target.PTX {
@@ -85,6 +85,10 @@ func sourcePTX(p *pendingModule) []int {
 	var sources []int
 	for _, image := range p.module.Images {
 		if image.Target.PTX || image.Unlisted {
+			continue
+		}
+		// A relocatable module may hold the functions that a kernel of another one calls.
+		if s.Analyses != nil && !p.module.Relocatable && !slices.ContainsFunc(image.Kernels, s.Analyses) {
 			continue
 		}
 		compiledFrom := image.Target

@@ -35,7 +35,7 @@ func (s *scanner) decodePending() error {
 	err := s.decodeImages(s.imagesToDecode)
 	if err == nil && s.Inspect {
 		// Only a cubin's content says which PTX it was compiled from.
-		err = s.decodeImages(sourcePTX)
+		err = s.decodeImages(s.sourcePTX)
 	}
 	for _, p := range s.pending {
 		s.Modules = append(s.Modules, p.module)

@@ -52,7 +52,7 @@ func (s *scanner) inspectPTX(m *ptx.Module, kernels []*occupancy.Kernel) {
 	prover := proof.New(m)
 	for i, f := range entries {
 		k := kernels[i]
-		if s.AnalyseOnly != nil && !s.AnalyseOnly[k.Symbol] {
+		if s.Analyses != nil && !s.Analyses(k) {
 			continue
 		}
 		header, body := f.Text()

@@ -30,6 +30,7 @@ import (
 	"github.com/launchfit/launchfit/internal/reading/elffile"
 	"github.com/launchfit/launchfit/internal/reading/fatbin"
 	"github.com/launchfit/launchfit/internal/reading/ptx"
+	"github.com/launchfit/launchfit/occupancy"
 )
 
 // maxNesting is how deep archives may lie within archives.
@@ -43,8 +44,8 @@ type Options struct {
 	ImagesOnly bool
 	// Inspect also reads the kernels' code: it hashes a cubin's and analyses PTX.
 	Inspect bool
-	// AnalyseOnly holds the symbols of the kernels whose PTX Inspect analyses. Nil stands for all.
-	AnalyseOnly map[string]bool
+	// Analyses says which kernels' PTX Inspect analyses. Nil stands for all.
+	Analyses func(*occupancy.Kernel) bool
 	// KeepCode keeps each image's content.
 	KeepCode bool
 	// FindLaunches also reads the launch sites in host code.
