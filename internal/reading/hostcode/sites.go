@@ -63,7 +63,7 @@ func (f *finder) pushedLaunches(calls []*flow.Call) (sites []code.Site) {
 		}
 		// Without optimisation, the launch after a pop goes through a template of cuda_runtime.h.
 		symbol := f.kernelOfStub(call.Callee)
-		if f.roles[call.Callee] == launches || f.passesLaunchOn(call.Callee) {
+		if followsPop(call) && (f.roles[call.Callee] == launches || f.passesLaunchOn(call.Callee)) {
 			symbol = f.kernelIn(call, call.Argument(0))
 		}
 		if symbol == "" {
@@ -135,7 +135,7 @@ func (f *finder) passesLaunchOn(callee uint64) bool {
 // directLaunches returns what a call of cudaLaunchKernel or one of its forms launches, outside <<<>>>.
 func (f *finder) directLaunches(call *flow.Call) []code.Site {
 	r := f.roles[call.Callee]
-	if place, _ := call.Notes[notePlace].Number(); r == launches && place != 0 {
+	if r == launches && followsPop(call) {
 		return nil
 	}
 	c := configuration{place: flow.Constant(call.Address)}
@@ -156,9 +156,8 @@ func (f *finder) directLaunches(call *flow.Call) []code.Site {
 		// The place that names the kernel is the site, and not a wrapper that all launches go through.
 		outermost := w.Outermost()
 		site.Address = outermost.Address
-		isPopped, _ := outermost.Notes[notePlace].Number()
 		isOfTemplate := outermost == call && site.Symbol == "" && f.isOnlyForStubs(call.From)
-		return !f.stubs[outermost.From.Start] && isPopped == 0 && !isOfTemplate
+		return !f.stubs[outermost.From.Start] && !followsPop(outermost) && !isOfTemplate
 	})
 }
 

@@ -140,6 +140,7 @@ func (r *run) restore(before *[registerCount]Value) {
 	s, p := r.state, r.processor
 	clear(s.registers[:firstNote])
 	s.lowestWrite = math.MaxInt64
+	s.newPointers = nil
 	s.registers[p.StackPointer] = before[p.StackPointer]
 	var vectors []slot
 	for _, register := range p.Preserved {
@@ -152,6 +153,9 @@ func (r *run) restore(before *[registerCount]Value) {
 	r.replace(span{vectorArea, vectorSpan(lift.EndOfRegisters).start}, vectors...)
 }
 
+// mostArgumentBytes is how far up the stack a call's arguments are taken to reach.
+const mostArgumentBytes = 256
+
 // handOver applies a call of a function that may write, and keep, whatever it can reach.
 func (r *run) handOver(c *Call) {
 	for _, argument := range c.arguments {
@@ -159,9 +163,11 @@ func (r *run) handOver(c *Call) {
 	}
 	r.lose(r.get(r.processor.ResultAddress))
 	// How many arguments are on the stack does not show. They start at its bottom, so there are none unless
-	// that has been written since the last call.
+	// that has been written since the last call, as all of them must have been.
 	if start := int64(c.entry.bits) + c.returnAddressSize; c.entry.node == frame && r.state.lowestWrite <= start+8 {
-		r.losePointersIn(span{start, start + 8*stackArguments})
+		for _, place := range r.state.newPointers {
+			r.losePointersIn(span{max(place.start, start), min(place.end, start+mostArgumentBytes)})
+		}
 	}
 	r.forgetEscaped()
 }
@@ -169,7 +175,7 @@ func (r *run) handOver(c *Call) {
 // Callees are followed in place if they are this small and this near. Those that are given an address in the
 // frame are worth more, since the frame would otherwise be lost.
 const (
-	largestInlined, largestInlinedForFrame = 192, 768
+	largestInlined, largestInlinedForFrame = 192, 4096
 	deepestInline                          = 4
 )
 
@@ -181,6 +187,9 @@ func (r *run) mayInline(c *Call) bool {
 	limit := uint64(largestInlined)
 	if slices.ContainsFunc(c.arguments, Value.InFrame) || r.get(r.processor.ResultAddress).InFrame() {
 		limit = largestInlinedForFrame
+	}
+	if r.steps > mostSteps/4 {
+		limit = largestInlined // The rest of the steps are for the function itself.
 	}
 	return f.End-f.Start <= limit && !slices.ContainsFunc(r.Callees(f), r.model.Knows)
 }

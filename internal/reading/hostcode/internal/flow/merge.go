@@ -36,7 +36,10 @@ func (r *run) merge(inputs []*state) *state {
 		merged.lowestWrite = min(merged.lowestWrite, s.lowestWrite)
 		merged.callersIntact = merged.callersIntact && s.callersIntact
 		for _, place := range s.escaped {
-			merged.escaped, _ = withSpan(merged.escaped, place)
+			grow(&merged.escaped, place)
+		}
+		for _, place := range s.newPointers {
+			grow(&merged.newPointers, place)
 		}
 	}
 	values := make([]Value, len(states))

@@ -7,7 +7,7 @@ import (
 )
 
 // Notes is how many values a [Model] can carry along the paths, as if in registers that no call changes.
-const Notes = 6
+const Notes = 7
 
 // A state's registers are the processor's general ones and its temporaries, and then these.
 const (
@@ -38,8 +38,10 @@ type state struct {
 	// escaped holds the parts of the frame whose address others may have.
 	escaped []span
 	guards  *guard
-	// lowestWrite is the least offset in the frame that has been written since the last call.
+	// Since the last call, lowestWrite is the least offset in the frame that has been written, and newPointers
+	// holds the places that have been given an address in the frame.
 	lowestWrite int64
+	newPointers []span
 	// foreign is true on paths that start in code that no jump leads to, such as a catch handler. Where
 	// their frame lies is not known.
 	foreign bool
@@ -166,6 +168,9 @@ func (r *run) store(address Value, size uint8, v Value) {
 	if address.node == frame {
 		r.state.lowestWrite = min(r.state.lowestWrite, int64(address.bits))
 		r.write(int64(address.bits), size, v)
+		if v.InFrame() {
+			grow(&r.state.newPointers, span{int64(address.bits), int64(address.bits) + int64(size)})
+		}
 		return
 	}
 	r.lose(v)

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/lift"
@@ -31,7 +32,7 @@ func (r *run) spend(steps int) {
 const stackArguments = 12
 
 func (r *run) entryState() *state {
-	s := &state{memory: memory{callersIntact: true}}
+	s := &state{memory: memory{callersIntact: true}, lowestWrite: math.MaxInt64}
 	s.registers[r.processor.StackPointer] = atFrame(0)
 	for n, register := range r.processor.Arguments {
 		s.registers[register] = r.value(expression{form: entryRegister, a: Constant(uint64(n))})
