@@ -4,7 +4,7 @@ import "encoding/binary"
 
 // The instructions are told apart by their bits, as in the Arm manual's index by encoding. arm64asm does not export
 // the fields of its operands, searches a list for each instruction, lacks the atomics, and is not safe to call from
-// several goroutines. The tests use it to check this decoding.
+// several goroutines. The tests check this decoding against objdump and QEMU.
 
 // The general registers of arm64 that have a role.
 const (
@@ -12,6 +12,7 @@ const (
 	x1  Register = 1
 	x8  Register = 8
 	x16 Register = 16
+	x30 Register = 30 // The link register.
 	sp  Register = 31
 )
 

@@ -73,6 +73,12 @@ func (a *arm64) laneArithmetic() bool {
 		a.combine(Subtract, left, right, a.laneSize(), bytes)
 	case a.matches(0xBFA0FC00, 0x0EA09C00):
 		a.combine(Multiply, left, right, a.laneSize(), bytes)
+	case a.matches(0xBFE0F400, 0x0EA06400): // smax, smin
+		a.extremes(SignExtend, !a.bit(11), left, right, bytes)
+	case a.matches(0xBFE0F400, 0x2EA06400): // umax, umin
+		a.extremes(ZeroExtend, !a.bit(11), left, right, bytes)
+	case a.matches(0xBFFFFC00, 0x0EA0B800): // abs
+		a.magnitudes(left, bytes)
 	case a.matches(0x9F800400, 0x0F000400) && a.field(22, 21) != 0:
 		return a.shiftByImmediate()
 	default:

@@ -13,6 +13,8 @@ func (a *arm64) base() Register { return Register(a.rn()) }
 
 func (a *arm64) loadOrStore() {
 	switch {
+	case a.isUnpredictable():
+		a.only(Stop)
 	case a.matches(0x3B000000, 0x39000000): // ldr and str with a scaled offset
 		how := a.singleAccess()
 		a.transfer(how, a.rd(), location{base: a.base(), offset: int64(a.field(21, 10) * how.size)})
@@ -48,6 +50,22 @@ func (a *arm64) loadOrStore() {
 		a.forgetEverything()
 		a.forget(a.base(), a.base(), None)
 	}
+}
+
+// isUnpredictable reports whether an instruction gives one register two roles, which a processor may refuse.
+func (a *arm64) isUnpredictable() bool {
+	isBase := func(number int) bool { return number == a.rn() && number != zeroRegister && !a.bit(26) }
+	switch {
+	case a.matches(0x3B200400, 0x38000400): // ldr and str that move their base
+		return isBase(a.rd())
+	case a.matches(0x3A000000, 0x28000000): // ldp, stp
+		loadsTwice := a.bit(22) && a.rd() == a.ra()
+		movesBase := a.bit(23)
+		return loadsTwice || movesBase && (isBase(a.rd()) || isBase(a.ra()))
+	case a.matches(0xBFE00000, 0x88600000): // ldxp
+		return a.rd() == a.ra()
+	}
+	return false
 }
 
 // sizeBits returns the logarithm of the size of a single load or store.

@@ -23,6 +23,7 @@ func (a *arm64) withRegisters() {
 		a.conditionalSelect(to)
 	case a.matches(0x7FE00000, 0x1AC00000):
 		a.twoSources(to)
+	case a.matches(0xFFFF0000, 0xDAC10000) && to == x30: // The signing of the return address.
 	case a.matches(0x7FE00000, 0x5AC00000): // rbit, rev, clz, and the signing of pointers
 		a.forget(to, source(a.rd()).register, source(a.rn()).register)
 		a.set(to, in(to))
@@ -85,33 +86,53 @@ func (a *arm64) withCarry(to Register) {
 	}
 }
 
-// conditionalCompare lifts ccmp and ccmn. The flags that they set otherwise are often those of no comparison,
-// so only whether the result is zero or negative is kept.
-func (a *arm64) conditionalCompare() {
-	negative := a.bit(3)
-	zero := a.bit(2)
-	otherwise := constant(1)
-	switch {
-	case negative && zero:
-		a.only(ForgetFlags)
-		return
-	case negative:
-		otherwise = constant(-1)
-	case zero:
-		otherwise = constant(0)
+// operandsFor returns operands whose comparison gives the flags N, Z, C and V, if there are any.
+func operandsFor(flags int) (left, right int64, ok bool) {
+	switch flags {
+	case 0b0000:
+		return 0, -1, true
+	case 0b0010:
+		return 1, 0, true
+	case 0b0110:
+		return 0, 0, true
+	case 0b1000:
+		return 0, 1, true
+	case 0b1010:
+		return -1, 0, true
 	}
+	return 0, 0, false
+}
+
+// conditionalCompare lifts ccmp and ccmn, which compare if a condition holds and otherwise set given flags.
+func (a *arm64) conditionalCompare() {
+	const onlyZero = 0b0100
+	flags := a.field(3, 0)
 	right := source(a.rm())
 	if a.bit(11) {
 		right = constant(int64(a.rm()))
 	}
 	kind := Add
-	if a.bit(30) {
+	switch {
+	case a.bit(30):
 		kind = Subtract
+	case right.constant != 0:
+		kind = Subtract
+		right = constant(-right.constant)
 	}
-	a.apply(kind, tempResult, a.left(), right)
 	a.holds(tempExtra1, a.field(15, 12))
-	a.choose(tempResult, tempExtra1, tempResult, otherwise)
-	a.flagsOfResult(tempResult, a.size())
+	otherLeft, otherRight, ok := operandsFor(flags)
+	switch {
+	case ok && kind == Subtract:
+		a.choose(tempLeft, tempExtra1, a.left(), constant(otherLeft))
+		a.choose(tempRight, tempExtra1, a.hold(right, tempRight), constant(otherRight))
+		a.compare(tempLeft, in(tempRight), a.size())
+	case ok || flags == onlyZero:
+		a.apply(kind, tempResult, a.left(), right)
+		a.choose(tempResult, tempExtra1, tempResult, constant(otherLeft-otherRight))
+		a.flagsOfResult(tempResult, a.size())
+	default:
+		a.only(ForgetFlags)
+	}
 }
 
 // conditionalSelect lifts csel, csinc, csinv and csneg, and so cset.

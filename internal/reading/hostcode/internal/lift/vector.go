@@ -108,6 +108,34 @@ func (b *builder) combine(kind Kind, left, right vector, size, bytes int) {
 	}
 }
 
+// extremes sets result to the greater or the lesser of each two lanes of 4 bytes.
+// The extension says whether they have a sign.
+func (b *builder) extremes(extension Kind, greater bool, left, right vector, bytes int) {
+	ifLess, otherwise := tempLeft, tempRight
+	if greater {
+		ifLess, otherwise = otherwise, ifLess
+	}
+	for i := range bytes / 4 {
+		b.extend(extension, tempLeft, in(b.lane(tempLeft, left, i, 4)), 4)
+		b.extend(extension, tempRight, in(b.lane(tempRight, right, i, 4)), 4)
+		b.apply(Subtract, tempScratch, tempLeft, in(tempRight))
+		b.apply(ShiftRight, tempScratch, tempScratch, constant(63))
+		b.choose(tempLeft, tempScratch, ifLess, in(otherwise))
+		b.putResult(i, 4, in(b.extended(ZeroExtend, tempLeft, in(tempLeft), 4)))
+	}
+}
+
+// magnitudes sets result to the absolute value of each lane of 4 bytes.
+func (b *builder) magnitudes(from vector, bytes int) {
+	for i := range bytes / 4 {
+		b.extend(SignExtend, tempLeft, in(b.lane(tempLeft, from, i, 4)), 4)
+		b.apply(ShiftRightSigned, tempRight, tempLeft, constant(63))
+		b.apply(Xor, tempLeft, tempLeft, in(tempRight))
+		b.apply(Subtract, tempLeft, tempLeft, in(tempRight))
+		b.putResult(i, 4, in(tempLeft))
+	}
+}
+
 // clearBits sets result to kept without the bits of cleared.
 func (b *builder) clearBits(kept, cleared vector, bytes int) {
 	for i := range bytes / 8 {

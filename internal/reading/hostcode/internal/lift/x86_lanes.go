@@ -135,6 +135,25 @@ func (x *x86) laneArithmetic() bool {
 	case 0x66_2_31, 0x66_2_32, 0x66_2_33, 0x66_2_34, 0x66_2_35: // pmovzx
 		x.widenSource(ZeroExtend)
 	default:
+		hasWideLanes := x.encoding == evex && x.wordSize() == 8
+		return !hasWideLanes && x.compareLanes()
+	}
+	return true
+}
+
+// compareLanes puts into result the minimum, maximum or absolute value of lanes of 4 bytes.
+func (x *x86) compareLanes() bool {
+	first := xmm(x.firstSource())
+	bytes := x.vectorBytes
+	greater := x.opcode&4 != 0
+	switch x.vectorOpcode() {
+	case 0x66_2_39, 0x66_2_3D: // pminsd, pmaxsd
+		x.extremes(SignExtend, greater, first, x.rmVector(bytes), bytes)
+	case 0x66_2_3B, 0x66_2_3F: // pminud, pmaxud
+		x.extremes(ZeroExtend, greater, first, x.rmVector(bytes), bytes)
+	case 0x66_2_1E: // pabsd
+		x.magnitudes(x.rmVector(bytes), bytes)
+	default:
 		return false
 	}
 	return true

@@ -100,6 +100,8 @@ func (x *x86) forgetEverything() {
 		x.lose(at.base, None)
 		x.forgetMemory(at, 0)
 	}
+	x.forget(tempAddress, rdi, None) // Some instructions store there without naming it.
+	x.forgetMemory(location{base: tempAddress}, 0)
 	namesStackPointer := x.reg == int(rsp) || !x.inMemory && x.rm == int(rsp) || x.vvvv == int(rsp)
 	if namesStackPointer {
 		x.forget(rsp, rsp, None)
