@@ -13,20 +13,25 @@ import (
 	"github.com/launchfit/launchfit/tuner/render"
 )
 
-var commentMarks = regexp.MustCompile(`(?m)^# `)
-
-// starterRules returns each rule of the starter config, uncommented.
+// starterRules returns each rule of the starter config, without the comments above it.
 func starterRules(p *input.Program) []string {
-	_, rules, _ := strings.Cut(string(render.Starter(p, nil, nil)), "\n\n# [kernel.")
-	return strings.Split(commentMarks.ReplaceAllString("[kernel."+rules, ""), "\n\n")
+	var rules []string
+	for paragraph := range strings.SplitSeq(string(render.Starter(p, nil, nil)), "\n\n") {
+		if start := ruleStart.FindStringIndex(paragraph); start != nil {
+			rules = append(rules, paragraph[start[0]:])
+		}
+	}
+	return rules
 }
+
+var ruleStart = regexp.MustCompile(`(?m)^(# )?\[kernel\.`)
 
 // checkOfferedRulesAreProven tunes with the starter's rules that leave the block free, and returns their number.
 func checkOfferedRulesAreProven(t *testing.T, p *input.Program) int {
 	t.Helper()
 	var offered []string
 	for _, rule := range starterRules(p) {
-		if !strings.Contains(rule, "\nblock = ") {
+		if strings.Contains(rule, "\nblock = {") {
 			offered = append(offered, rule)
 		}
 	}
@@ -47,13 +52,11 @@ func checkOfferedRulesAreProven(t *testing.T, p *input.Program) int {
 func TestTheStarterOffersWhatTheProofNeeds(t *testing.T) {
 	syncs := func(k *occupancy.Kernel) { k.Behavior.SyncsGrid = true }
 	for want, k := range map[string]occupancy.Kernel{
-		"problem = [1000000]":               with(proven(guarded), signs),
-		"problem = [1920, 1080]  # No":      proven(guarded, unguarded),
-		"problem = [4096]\ntile = [1]":      proven(blockPerRow),
-		`tile = ["block_x", 1]`:             proven(guarded, blockPerRow),
-		`tile = ["block_x / 32"]`:           with(proven(guarded), wholeWarps, perThread(1.0/32)),
-		`["block_x % 32 == 0", "threads >=`: with(proven(guarded, guarded), wholeWarps, minThreads(64)),
-		`grid = "cooperative"`:              with(proven(looping), syncs),
+		"\nblock = { x = { min = 1 } }": with(proven(guarded), signs),
+		"\ntile = [1]":                  proven(blockPerRow),
+		`tile = ["block_x", 1]`:         proven(guarded, blockPerRow),
+		`tile = ["block_x / 32"]`:       with(proven(guarded), wholeWarps, perThread(1.0/32)),
+		`grid = "cooperative"`:          with(proven(looping), syncs),
 	} {
 		p := input.NewProgram([]occupancy.Kernel{k})
 		if rule := starterRules(p)[0]; !strings.Contains(rule, want) || checkOfferedRulesAreProven(t, p) != 1 {
@@ -66,10 +69,12 @@ func TestTheStarterPresumesNothingWithoutAProof(t *testing.T) {
 	for want, k := range map[string]occupancy.Kernel{
 		"unproven: a store depends on threadIdx": with(proven(guarded, guarded), provenUpTo(1)),
 		"it tests blockDim":                      with(proven(guarded), provenUpTo(0), signs),
-		"\nproblem = []":                         kernel("k", 90, 32),
+		"the exact 2-D problem":                  proven(guarded, unguarded),
+		`["block_x % 32 == 0", "threads >=`:      with(proven(guarded, guarded), wholeWarps, minThreads(64)),
+		"\n# problem = []":                       kernel("k", 90, 32),
 	} {
 		rule := starterRules(input.NewProgram([]occupancy.Kernel{k}))[0]
-		if !strings.Contains(rule, "\nblock = []") || !strings.Contains(rule, want) {
+		if !strings.Contains(rule, "\n# block = []") || !strings.Contains(rule, want) {
 			t.Errorf("the rule lacks %q:\n%s", want, rule)
 		}
 	}
@@ -92,7 +97,7 @@ func TestTheStarterKnowsTheIdiomsOfRealProjects(t *testing.T) {
 	starter := strings.Join(starterRules(p), "\n")
 	for _, want := range []string{
 		"give the rule a 1-D problem",
-		"free_first_warp_loads]\nproblem = [1920, 1080]",
+		"the exact 2-D problem",
 		`tile = ["block_x / 32"]`,
 		`grid = "cooperative"`,
 	} {
@@ -101,7 +106,7 @@ func TestTheStarterKnowsTheIdiomsOfRealProjects(t *testing.T) {
 		}
 	}
 	for _, rule := range starterRules(p) {
-		if strings.HasPrefix(rule, "[kernel.bound_") && !strings.Contains(rule, "\nblock = []") {
+		if strings.HasPrefix(rule, "[kernel.bound_") && strings.Contains(rule, "\nblock = {") {
 			t.Errorf("a kernel that depends on its block is offered another:\n%s", rule)
 		}
 	}
@@ -129,10 +134,10 @@ func TestNoAxisThatAKernelReadsIsPresumedAway(t *testing.T) {
 
 	starter := strings.Join(starterRules(p), "\n")
 	for _, want := range []string{
-		"one_axis]\nproblem = [1000000]",
-		"batches]\nproblem = [1920, 1080]",
-		"later_batches_differ]\nblock = []",
-		"channels]\nblock = []",
+		"one_axis]\nblock = { x = { min = 1 } }",
+		"batches]\nblock = { x = { min = 1 }, y = 1 }",
+		"later_batches_differ]\n# block = []",
+		"channels]\n# block = []",
 	} {
 		if !strings.Contains(starter, want) {
 			t.Errorf("the starter lacks %q:\n%s", want, starter)

@@ -1,38 +1,51 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/launchfit/launchfit/internal/basics/atomicfile"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/output/starter"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy/input"
-	"github.com/launchfit/launchfit/tuner/render"
 )
 
 type initCommand struct {
 	*console
 	targetFlags
-	outPath string
-	force   bool
+	outPath      string
+	launchesPath string
+	noFind       bool
+	force        bool
 }
 
 func newInitCommand(c *console) *cobra.Command {
 	i := &initCommand{console: c}
 	cmd := &cobra.Command{
 		Use:   "init INPUT...",
-		Short: "Start a launchfit.toml, with a commented rule for each kernel",
-		Long: `Start a launchfit.toml, with a commented rule for each kernel. An existing file is kept.
-If standard output is not a terminal, it gets the text too.`,
-		Example: `  launchfit init build.log -d jetson-nano
+		Short: "Start a launchfit.toml, with rules for the kernels' launches",
+		Long: `Start a launchfit.toml, with rules for the launches in the host code, or for those of --launches.
+A rule keeps the code's own block, unless the kernel is proven to give the same results at another.
+What the input does not show is commented out, for you to fill in.
+
+An existing file is kept. If standard output is not a terminal, it gets the text too.`,
+		Example: `  launchfit init libapp.so -d jetson-nano
+  launchfit init build.log -d jetson-nano --launches launches.csv
   launchfit init build.log --out - | less`,
 		Args: needInput,
 		RunE: func(_ *cobra.Command, args []string) error { return i.run(args) },
 	}
 	i.addTargetFlags(cmd)
 	cmd.Flags().StringVarP(&i.outPath, "out", "o", defaultConfig, "the `FILE` to write, or - for standard output only")
+	cmd.Flags().StringVar(&i.launchesPath, "launches", "",
+		"a `FILE` of launches, in place of those in the host code: a profiler's export, or CSV")
+	cmd.Flags().BoolVar(&i.noFind, "no-find", false, noFindUsage)
 	cmd.Flags().BoolVar(&i.force, "force", false, "replace an existing file")
 	return cmd
 }
@@ -44,16 +57,11 @@ func (i *initCommand) run(paths []string) error {
 	if toFile && hasContent && !i.force {
 		return fmt.Errorf("%s exists already; use --out - to print a new one, or --force to replace it", i.outPath)
 	}
-	targets, err := i.given(i.console)
+	config, err := i.draftConfig(paths)
 	if err != nil {
 		return err
 	}
-	program, err := input.Read(paths, input.Options{Devices: targets, Stdin: i.stdin})
-	if err != nil {
-		return err
-	}
-	i.warn(program.Warnings()...)
-	text := render.Starter(program, targets, i.names)
+	text := config.Text()
 
 	if !toFile || !i.onTerminal() {
 		i.printf("%s", text)
@@ -65,8 +73,78 @@ func (i *initCommand) run(paths []string) error {
 	if err := atomicfile.Write(i.outPath, text); err != nil {
 		return err
 	}
-	i.note("wrote", i.outPath+"; fill in a rule for each kernel that you launch, then run launchfit tune")
+	i.note("wrote", i.outPath+", "+nextStep(config))
 	return nil
+}
+
+func (i *initCommand) draftConfig(paths []string) (*starter.Config, error) {
+	hasList := i.launchesPath != ""
+	if i.launchesPath == "-" && slices.Contains(paths, "-") {
+		return nil, errors.New("standard input cannot be both an input and the launches")
+	}
+	targets, err := i.given(i.console)
+	if err != nil {
+		return nil, err
+	}
+	opts := input.Options{Devices: targets, FindLaunches: !hasList && !i.noFind, Stdin: i.stdin}
+	program, err := input.Read(paths, opts)
+	if err != nil {
+		return nil, err
+	}
+	i.warn(program.Warnings()...)
+	i.noteUnread(program.HostLaunches())
+	sites := program.HostLaunches().Sites
+	if hasList {
+		sites, err = i.listedSites(program)
+		if err != nil {
+			return nil, err
+		}
+	}
+	withoutKernel := slices.DeleteFunc(slices.Clone(sites), func(site code.Site) bool { return site.Symbol != "" })
+	if len(withoutKernel) > 0 {
+		i.note("note", fmt.Sprintf("There is no rule for %s whose kernel is chosen at run time; "+
+			"see launchfit launches.", words.Count(len(withoutKernel), "launch")))
+	}
+	return starter.New(program, sites, targets, i.names), nil
+}
+
+// listedSites reads the launches of --launches. A profile also has other libraries' kernels, so a name that matches
+// none is only a warning.
+func (i *initCommand) listedSites(program *input.Program) ([]code.Site, error) {
+	listed, err := input.ReadLaunches(i.launchesPath, i.stdin)
+	if err != nil {
+		return nil, err
+	}
+	listName := i.launchesPath
+	if listName == "-" {
+		listName = "standard input"
+	}
+	var all []code.Site
+	var unmatched []error
+	for _, launch := range listed {
+		sites, err := program.SitesOf(launch)
+		if err != nil {
+			unmatched = append(unmatched, err)
+		}
+		for _, site := range sites {
+			site.File = listName
+			all = append(all, site)
+		}
+	}
+	if len(unmatched) > 0 {
+		i.warn(fmt.Sprintf("%s: there is no rule for %s, such as this: %v",
+			listName, words.Count(len(unmatched), "launch"), unmatched[0]))
+	}
+	return all, nil
+}
+
+func nextStep(config *starter.Config) string {
+	rules := "with " + words.Count(len(config.Rules), "rule")
+	if config.Incomplete() == 0 {
+		return rules + "; run launchfit tune"
+	}
+	return fmt.Sprintf("%s; launchfit tune runs as it stands, and you can fill in what is commented out in %s",
+		rules, words.Number(config.Incomplete()))
 }
 
 // isSameFile reports whether w writes to the given file, which is nil if it does not exist.

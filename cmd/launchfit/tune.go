@@ -33,6 +33,9 @@ type tuneCommand struct {
 	explain      bool
 	strict       bool
 	quiet        bool
+	noFind       bool
+
+	codeBlocks codeBlocks
 }
 
 func newTuneCommand(c *console) *cobra.Command {
@@ -64,6 +67,7 @@ If a rule cannot be met, the exit status is 1 and nothing is written.`,
 	flags.StringVar(&t.builtForList, "built-for", "",
 		"with --bootstrap and no devices, the build's architecture `LIST`")
 	flags.BoolVar(&t.explain, "explain", false, "show the model's terms for each pick and its runners-up")
+	flags.BoolVar(&t.noFind, "no-find", false, noFindUsage+", whose blocks are shown beside the picks")
 	flags.BoolVar(&t.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&t.quiet, "quiet", "q", false, "print only failures and warnings")
 	mustRegister(cmd.MarkFlagDirname("out"))
@@ -133,10 +137,12 @@ func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
 		return nil, nil, errors.New(
 			"--built-for has no resource usage to tune with; it goes with --bootstrap, or with check")
 	}
+	t.findLaunches = !t.noFind
 	p, err := t.load(t.console, paths)
 	if err != nil {
 		return nil, nil, err
 	}
+	t.codeBlocks = codeBlocksOf(p.program.HostLaunches().Sites)
 	p.tuning.Explain = t.explain
 	result, err := tuner.Tune(p.program, p.devices, p.tuning)
 	return p, result, err

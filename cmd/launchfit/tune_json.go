@@ -32,6 +32,8 @@ type pickJSON struct {
 	Assumptions     []string         `json:"assumptions"`
 	Caveats         []string         `json:"caveats,omitempty"`
 	Estimates       []tuner.Estimate `json:"estimates,omitempty"`
+	// CodeBlocks are those with which the host code launches the kernels. An axis that it does not show is null.
+	CodeBlocks [][3]*int64 `json:"code_blocks"`
 }
 
 func newPickJSON(p tuner.Pick) pickJSON {
@@ -46,6 +48,7 @@ func newPickJSON(p tuner.Pick) pickJSON {
 		Kernel:          p.Name,
 		Symbols:         slices.Compact(symbols),
 		Block:           orNull(p.Block),
+		CodeBlocks:      [][3]*int64{},
 		Grid:            orNull(p.Grid),
 		GridKind:        orNull(p.GridKind),
 		Tile:            orNull(p.Tile),

@@ -31,7 +31,7 @@ func (t *tuneCommand) report(r *tuner.Result) error {
 	}
 	if t.json {
 		return t.printJSON(
-			list("configs", r.Picks, newPickJSON),
+			list("configs", r.Picks, t.codeBlocks.pickJSON),
 			list("failures", r.Failures, newFailureJSON),
 			value("warnings", sentences(allWarnings(r))),
 		)
@@ -105,6 +105,7 @@ func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 	table := termtable.New(
 		termtable.Name("KERNEL"),
 		termtable.Text("BLOCK"),
+		termtable.Text("IN CODE"),
 		termtable.Text("GRID"),
 		termtable.ExtraNumber("DYN SMEM"),
 		termtable.Number("MAX THREADS"),
@@ -119,10 +120,11 @@ func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 		case p.Library:
 			libraries++
 		case p.Block.IsZero():
-			table.Add(shortName(p.Name), "-", "", "", p.MaxThreads, "", p.Basis, p.Resizable, p.Reason)
+			table.Add(shortName(p.Name), "-", t.codeBlocks.cell(&p), "", "",
+				p.MaxThreads, "", p.Basis, p.Resizable, p.Reason)
 		default:
 			block := report.Summarise(tuner.Cell{Pick: &p}).MarkedBlock()
-			table.Add(shortName(p.Name), block, dimCell(p.Grid), nonZero(p.DynamicSmem),
+			table.Add(shortName(p.Name), block, t.codeBlocks.cell(&p), dimCell(p.Grid), nonZero(p.DynamicSmem),
 				p.MaxThreads, percent(p.Occupancy), p.Basis, p.Resizable, p.Reason)
 		}
 	}

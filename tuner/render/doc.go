@@ -13,4 +13,4 @@ package render
 //     or a comment (comments.go).
 //  3. The files in templates/ lay those values out. They escape nothing.
 //
-// table.go writes the same layout as TOML. starter.go works from a program, and has its own template.
+// table.go writes the same layout as TOML.

@@ -136,7 +136,7 @@ func (d *Device) addSites(p *plan.Plan, sites []code.Site) {
 			d.NotLaunched++
 			continue
 		}
-		l := judgeSite(d.Loaded, &sites[i])
+		l := JudgeSite(d.Loaded, &sites[i])
 		l.Device = &d.Device
 		d.Found = append(d.Found, l)
 	}

@@ -24,9 +24,9 @@ const (
 	OpenOptIn      // The launch succeeds only if the program opts in, and the host code does not show that.
 )
 
-// judgeSite returns the verdict on a site. A number that is known only at run time is taken at its most
+// JudgeSite returns the verdict on a site. A number that is known only at run time is taken at its most
 // favourable, so a failure is certain.
-func judgeSite(l *input.Loaded, site *code.Site) *Launch {
+func JudgeSite(l *input.Loaded, site *code.Site) *Launch {
 	kernels, status := l.KernelsOf(site.Symbol)
 	if site.Symbol == "" || len(kernels) == 0 {
 		return withoutKernel(l, site, status)

@@ -1,7 +1,6 @@
 package resize
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -13,64 +12,58 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// A Proposal is a rule that leaves the block free, and the judgement on it.
+// A Proposal is what the proofs of some kernels ask of a rule that leaves their block free.
 type Proposal struct {
-	// These are the items of the rule's TOML arrays, or "" where the rule does not need the key. Problem is an
-	// example with the right rank.
-	Problem, Tile, Require string
-	// Cooperative is true if the kernels need a cooperative launch.
-	Cooperative bool
-	Judgement
+	// Tile and Require are the items of the rule's TOML arrays, or "" where the rule does not need the key.
+	Tile, Require string
+	// Conditions are what Require says, and more. The proofs say nothing of a block that does not meet them.
+	Conditions
+	// Varies marks the axes on which the block may be longer than 1.
+	Varies [3]bool
 }
 
-// exampleProblems holds a problem with one, two and three axes, for the user to correct.
-var exampleProblems = [...]string{"1000000", "1920, 1080", "128, 128, 128"}
-
-// Propose returns the rule that the proofs of some kernels ask for. There must be at least one kernel. The rule
-// may be offered only if its verdict is a proven one.
-func Propose(kernels []*occupancy.Kernel) Proposal {
-	kernels = withoutLoggedCopies(kernels)
+// Propose returns what a free rule needs for launches with rank axes. A rule without a problem leaves the grid to
+// the program, and so needs another proof. [JudgeFree] says whether the rule is then proven.
+func Propose(kernels []*occupancy.Kernel, rank int, hasProblem bool) Proposal {
+	rankOfProof := anyRank
+	if hasProblem {
+		rankOfProof = rank
+	}
 	var p Proposal
+	for _, k := range withoutLoggedCopies(kernels) {
+		if k.Behavior == nil || !k.Behavior.Proofs[rankOfProof-1].Holds {
+			continue
+		}
+		proof := &k.Behavior.Proofs[rankOfProof-1]
+		p.add(conditionsOf(proof, rankOfProof))
+		if tile := provenTile(proof, rank); tile != nil {
+			p.Tile = strings.Join(tile, ", ")
+		}
+	}
+	p.Require = quoteAll(p.Requirements())
+	for axis := range rank {
+		p.Varies[axis] = !p.oneThread[axis]
+	}
+	return p
+}
+
+// JudgeFree judges a rule that allows any block with rank axes, as far as its expressions do.
+func JudgeFree(r *config.Rule, rank int, kernels []*occupancy.Kernel) Judgement {
+	most := occupancy.Dim3{1, 1, 1}
+	copy(most[:rank], config.AxisLimit[:])
+	family := Family{Rule: r, Blocks: blocksUpTo(most), Rank: rank}
+	return family.Judge(kernels)
+}
+
+// RankOf returns the fewest axes with which a launch is sure to do all that the kernels do.
+func RankOf(kernels []*occupancy.Kernel) int {
 	rank := 1
 	for _, k := range kernels {
 		if k.Behavior != nil {
 			rank = max(rank, problemRank(k.Behavior))
-			p.Cooperative = p.Cooperative || k.Behavior.SyncsGrid
 		}
 	}
-	p.Problem = exampleProblems[rank-1]
-
-	var needed Conditions
-	for _, k := range kernels {
-		if k.Behavior == nil || !k.Behavior.Proofs[rank-1].Holds {
-			continue
-		}
-		proof := &k.Behavior.Proofs[rank-1]
-		needed.add(conditionsOf(proof, rank))
-		if tile := provenTile(proof, rank); tile != nil {
-			p.Tile = strings.Join(tile, ", ")
-			p.Problem = "4096" + strings.Repeat(", 16", rank-1)
-		}
-	}
-	p.Require = quoteAll(needed.Requirements())
-	p.Judgement = p.judge(kernels)
-	return p
-}
-
-// judge reads the proposal as tune would, so that what is offered is what tune proves.
-func (p *Proposal) judge(kernels []*occupancy.Kernel) Judgement {
-	text := fmt.Sprintf("[kernel.k]\nproblem = [%s]\nrequire = [%s]\n", p.Problem, p.Require)
-	if p.Tile != "" {
-		text += fmt.Sprintf("tile = [%s]\n", p.Tile)
-	}
-	if p.Cooperative {
-		text += fmt.Sprintf("grid = %q\n", config.Cooperative)
-	}
-	file, err := config.Parse("the proposed rule", text)
-	if err != nil {
-		return Judgement{Verdict: Unknown, Reason: unprovenMark + err.Error()}
-	}
-	return IfFree(file.Rules()[0], occupancy.Dim3{}).Judge(kernels)
+	return rank
 }
 
 // problemRank returns the fewest axes with which a launch is sure to do all that the kernel does.

@@ -33,7 +33,7 @@ func (read *Reader) argument(r *Rule, v tomlfile.Value, dir string) workload.Arg
 	}
 	if count := v.Get("count"); count.Exists() {
 		a.Count = read.integer(r, count)
-		if a.Count < 1 || a.Count > maxProblem {
+		if a.Count < 1 || a.Count > MaxProblem {
 			read.Keep(count.Errorf("%d is no count of elements", a.Count))
 		}
 	}

@@ -22,7 +22,8 @@ const (
 	Cooperative GridKind = "cooperative"
 )
 
-const maxProblem = 1 << 48
+// MaxProblem is the most elements on an axis of a problem.
+const MaxProblem = 1 << 48
 
 var ruleKeys = []string{
 	"match", "problem", "block", "dynamic_smem", "require", "tile", "grid", "smem_opt_in", "launch_bounds",
@@ -94,7 +95,7 @@ func parseRule(name string, v tomlfile.Value, dir string) (*Rule, error) {
 	r.BoundsOnly = statesFacts && v.Only("match", "launch_bounds", "not_on") == nil
 	r.Grid = read.gridKind(v.Get("grid"))
 	if problem := v.Get("problem"); problem.Exists() {
-		r.Problem = read.Dim(problem, maxProblem)
+		r.Problem = read.Dim(problem, MaxProblem)
 		r.Rank = len(problem.List())
 	}
 	read.block(r, v.Get("block"))

@@ -1,0 +1,126 @@
+package starter
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/check"
+	"github.com/launchfit/launchfit/internal/basics/tomlfile"
+	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/behavior"
+	"github.com/launchfit/launchfit/internal/reading/code"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/input"
+)
+
+// A kernel is all that is known of one symbol.
+type kernel struct {
+	// name is the C++ name, with template arguments.
+	symbol, name string
+	// compiled holds the kernel as each image has it.
+	compiled []*occupancy.Kernel
+	sites    []*code.Site
+	devices  []*input.Loaded
+}
+
+// rules returns a rule for each way in which the kernel is launched, without names. Usages that lead to the same
+// rule share it, as do all the blocks of a proven kernel.
+func (k *kernel) rules() []*Rule {
+	var rules []*Rule
+	for _, u := range k.usages() {
+		r, obstacle := u.freeRule()
+		if r == nil {
+			r = u.fixedRule(obstacle)
+		}
+		r.addPlaces(u.sites)
+		if absent := k.absentFrom(); len(absent) > 0 {
+			r.set("not_on", "["+strings.Join(absent, ", ")+"]", "The code that loads there lacks the kernel.")
+		}
+		same := slices.IndexFunc(rules, func(other *Rule) bool { return haveSameMeaning(r, other) })
+		if same >= 0 {
+			rules[same].absorb(r)
+		} else {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+// shows reports whether the PTX of any image shows something.
+func (k *kernel) shows(has func(*behavior.Profile) bool) bool {
+	return slices.ContainsFunc(k.compiled, func(c *occupancy.Kernel) bool {
+		return c.Behavior != nil && has(c.Behavior)
+	})
+}
+
+func (k *kernel) usesDynamicSmem() bool {
+	return k.shows(func(p *behavior.Profile) bool { return p.DynamicSmem })
+}
+
+// ignoresDynamicSmem reports whether the kernel is known to use none.
+func (k *kernel) ignoresDynamicSmem() bool {
+	hasPTX := k.shows(func(*behavior.Profile) bool { return true })
+	return hasPTX && !k.shows(func(p *behavior.Profile) bool { return p.DynamicSmem || p.Opaque != "" })
+}
+
+// absentFrom returns the quoted names of the devices that load the program, but not this kernel.
+func (k *kernel) absentFrom() []string {
+	var names words.Set
+	for _, l := range k.devices {
+		kernels, status := l.KernelsOf(k.symbol)
+		_, unlisted := devices.Lookup(l.Device.ID) // A device of the user's own file has no name that a rule can give.
+		if len(kernels) == 0 && status == nil && l.Missing == 0 && unlisted == nil {
+			names.Add(tomlfile.Quote(l.Device.ID))
+		}
+	}
+	return names
+}
+
+// describeLimits returns a sentence such as " At most 384 threads on sm_53.", with a space before it, or "" if every
+// architecture can launch a block of the usual maximum size.
+func (k *kernel) describeLimits() string {
+	maxThreads := map[devices.CC]int{}
+	for _, l := range k.devices {
+		kernels, _ := l.KernelsOf(k.symbol)
+		for _, loaded := range kernels {
+			soFar := cmp.Or(maxThreads[l.Device.CC], devices.MaxThreadsPerBlock)
+			maxThreads[l.Device.CC] = min(soFar, occupancy.MaxThreads(&l.Device.Arch, loaded).Min)
+		}
+	}
+	archsByLimit := map[int][]devices.CC{}
+	for cc, threads := range maxThreads {
+		if threads < devices.MaxThreadsPerBlock {
+			archsByLimit[threads] = append(archsByLimit[threads], cc)
+		}
+	}
+	if len(archsByLimit) == 0 {
+		return ""
+	}
+	var limits []string
+	for _, threads := range slices.Sorted(maps.Keys(archsByLimit)) {
+		archs := archsByLimit[threads]
+		slices.Sort(archs)
+		limits = append(limits, fmt.Sprintf("%d threads on %s", threads, words.And(words.Strings(archs))))
+	}
+	return " At most " + strings.Join(limits, "; ") + "."
+}
+
+// failures returns check's verdict for each device on which one of the sites fails.
+func (k *kernel) failures(sites []*code.Site) []*check.Launch {
+	var failing []*check.Launch
+	for _, l := range k.devices {
+		for _, site := range sites {
+			judged := check.JudgeSite(l, site)
+			if judged.Verdict == occupancy.Fails {
+				judged.Device = &l.Device
+				failing = append(failing, judged)
+				break
+			}
+		}
+	}
+	return failing
+}
