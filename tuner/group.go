@@ -65,6 +65,19 @@ func (t *tuning) tuneGroup(group plan.Group, out *outcome) error {
 	return err
 }
 
+// notLaunched returns the names of the rules that apply on none of the devices.
+func (t *tuning) notLaunched() []string {
+	var names []string
+	for _, group := range t.groups {
+		for i, b := range group {
+			if !b.Assumed && t.placementsWanted(group[i:i+1]) == 0 {
+				names = append(names, b.Name)
+			}
+		}
+	}
+	return names
+}
+
 // placementsWanted counts the pairs of a rule and a device on which the program may launch its kernels.
 func (t *tuning) placementsWanted(group plan.Group) int {
 	wanted := 0

@@ -36,6 +36,8 @@ type Result struct {
 	Devices []devices.Device
 	// Picks are ordered by device, then rules by name, then the kernels without a rule.
 	Picks []Pick
+	// NotLaunched names the rules that have no pick because their not_on covers every device.
+	NotLaunched []string
 	// Failures are the rules that cannot be met, and the devices that have no code.
 	Failures []Failure
 	Warnings []string

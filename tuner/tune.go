@@ -125,6 +125,7 @@ func (t *tuning) run() (*Result, error) {
 		Failures: slices.Clone(t.ofDevices.failures),
 		Warnings: slices.Clone(t.ofDevices.warnings),
 	}
+	r.NotLaunched = t.notLaunched()
 	total := 0
 	var unproven []string
 	for _, o := range t.outcomes {

@@ -182,6 +182,7 @@ func (k *checkCommand) readProgram(p *project, paths []string) (program *input.P
 		opts.ImagesOnly = !hasList && !k.options.Sites && !p.config.HasRules()
 		k.inputs.keepCode = k.tryFixes
 		program, err = k.inputs.read(paths, opts)
+		k.options.AllTargets = k.inputs.readAllTargets
 		k.options.WithPTX = func(symbols []string) (*input.Program, error) {
 			again, err := k.inputs.readWithPTX(symbols)
 			if err != nil {

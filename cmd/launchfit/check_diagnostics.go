@@ -18,6 +18,8 @@ const mostDiagnostics = 20
 type trouble struct {
 	*check.Launch
 	sites []*code.Site
+	// kernels names those of the sites, if their only doubt is that resource usage is not final.
+	kernels []string
 }
 
 // troublesOf returns the launches that need a diagnostic, worst first, each diagnostic once. Whether the program
@@ -36,6 +38,9 @@ func troublesOf(checked []check.Device, quiet bool) []*trouble {
 	byText := map[string]*trouble{}
 	for _, l := range check.WorstFirst(troubled) {
 		text := diagnostic(launchHeadline(displayName(l), l.Verdict, l.Device), l.Diagnosis)
+		if awaitsFinalCode(l) {
+			text = l.Device.String() + l.Fixes[0]
+		}
 		if byText[text] == nil {
 			byText[text] = &trouble{Launch: l}
 			troubles = append(troubles, byText[text])
@@ -43,8 +48,18 @@ func troublesOf(checked []check.Device, quiet bool) []*trouble {
 		if l.Site != nil {
 			byText[text].sites = append(byText[text].sites, l.Site)
 		}
+		if awaitsFinalCode(l) {
+			byText[text].kernels = append(byText[text].kernels, displayName(l))
+		}
 	}
 	return troubles
+}
+
+// awaitsFinalCode reports whether a site may fail at the most that a device link or the driver could give its
+// kernel. That holds for most sites of such code, and one fix settles them all.
+func awaitsFinalCode(l *check.Launch) bool {
+	isDoubtful := l.Site != nil && l.Verdict == occupancy.Unknown && l.Gap == check.NoGap
+	return isDoubtful && l.Kernel.Stage != occupancy.Final && len(l.Fixes) > 0
 }
 
 // isExplainedByLoading reports whether the launch's diagnostic would only repeat that the code does not load.
@@ -54,6 +69,16 @@ func isExplainedByLoading(l *check.Launch, c check.Device) bool {
 }
 
 func (t *trouble) String() string {
+	if len(t.kernels) > 1 {
+		const mostNamed = 3
+		names := slices.Compact(slices.Sorted(slices.Values(t.kernels)))
+		return diagnostic(
+			launchHeadline(words.Count(len(t.sites), "launch site"), t.Verdict, t.Device),
+			occupancy.Diagnosis{
+				Reason: "resource usage is not final for " + words.Some(names, mostNamed),
+				Fixes:  t.Fixes[:1],
+			})
+	}
 	headline := launchHeadline(displayName(t.Launch), t.Verdict, t.Device)
 	if len(t.sites) == 0 {
 		return diagnostic(headline, t.Diagnosis)

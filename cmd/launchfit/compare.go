@@ -72,6 +72,8 @@ func (m *compareCommand) run(paths []string) error {
 		return err
 	}
 	m.findLaunches = m.findsLaunches()
+	m.rereads = m.findLaunches
+	defer m.loaded.close()
 	p, err := m.load(m.console, paths)
 	if err != nil {
 		return err

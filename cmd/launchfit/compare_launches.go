@@ -21,10 +21,11 @@ func (m *compareCommand) checkLaunches(p *project, listed []input.Launch) (*chec
 		return nil, err
 	}
 	return check.Run(matched, p.devices, check.Options{
-		Listed:  listed,
-		NoRules: true,
-		Sites:   m.findsLaunches(),
-		WithPTX: func([]string) (*input.Program, error) { return matched.Program, nil },
+		Listed:     listed,
+		NoRules:    true,
+		Sites:      m.findsLaunches(),
+		AllTargets: m.loaded.readAllTargets,
+		WithPTX:    func([]string) (*input.Program, error) { return matched.Program, nil },
 	})
 }
 

@@ -22,6 +22,9 @@ type projectFlags struct {
 	measurementPaths []string
 	// findLaunches makes load read the launch sites too.
 	findLaunches bool
+	// rereads makes load read through loaded, which the caller must then close.
+	rereads bool
+	loaded  rereader
 }
 
 func (f *projectFlags) addProjectFlags(cmd *cobra.Command) {
@@ -139,7 +142,11 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	opts := p.readOptions(c)
 	opts.FiguresOnly = false // The cost model needs the kernels' code too.
 	opts.FindLaunches = f.findLaunches
-	program, err := input.Read(paths, opts)
+	read := input.Read
+	if f.rereads {
+		read = f.loaded.read
+	}
+	program, err := read(paths, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,9 @@ func (r *rereader) read(paths []string, opts input.Options) (*input.Program, err
 	}
 	opts.FiguresOnly = false
 	opts.KeepCode = r.keepCode
+	if opts.FindLaunches {
+		opts.Devices = nil // The verdict on a site may need the launch bounds of other architectures.
+	}
 	program, err := input.Read(paths, opts)
 	r.complete = program
 	return program, err
@@ -72,8 +75,23 @@ func (r *rereader) readWithPTX(symbols []string) (*input.Program, error) {
 	opts := r.options
 	opts.FiguresOnly = false
 	opts.AnalyseOnly = symbols
-	opts.FindLaunches = false
 	opts.KeepCode = r.keepCode
+	return r.readAgain(opts)
+}
+
+// readAllTargets reads the inputs again, with the kernels of the architectures that no device loads.
+func (r *rereader) readAllTargets() (*input.Program, error) {
+	if r.complete != nil {
+		return r.complete, nil
+	}
+	opts := r.options
+	opts.Devices = nil
+	opts.FiguresOnly = true
+	return r.readAgain(opts)
+}
+
+func (r *rereader) readAgain(opts input.Options) (*input.Program, error) {
+	opts.FindLaunches = false
 	if r.stdin != nil {
 		if r.stdin.err != nil {
 			return nil, r.stdin.err

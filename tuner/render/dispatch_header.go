@@ -38,6 +38,9 @@ type dispatchKernel struct {
 	Launch  launchFunction
 }
 
+// A notLaunchedKernel is the data of not_launched.h.tmpl, which lets host code compile that names such a rule.
+type notLaunchedKernel struct{ ID, MacroPrefix string }
+
 // A switchCase is a part of the switch on the architecture of the loaded code.
 type switchCase struct {
 	// Labels is text such as "case 80: case 86:".
@@ -58,6 +61,11 @@ func renderDispatchHeader(scope headerScope, l *layout) []byte {
 		header.Includes = append(header.Includes, HeaderName(arch.cc))
 	}
 	parallel.Each(len(l.entries), func(i int) {
+		if !slices.ContainsFunc(l.entries[i].picks, func(p *tuner.Pick) bool { return p != nil }) {
+			kernel := notLaunchedKernel{ID: l.entries[i].id, MacroPrefix: scope.MacroPrefix}
+			header.Kernels[i] = string(execute("not_launched.h.tmpl", kernel))
+			return
+		}
 		kernel := newDispatchKernel(scope, l.entries[i], l.archs)
 		header.Kernels[i] = string(execute("dispatch_kernel.h.tmpl", kernel))
 	})

@@ -78,6 +78,10 @@ func arrange(r *tuner.Result) (*layout, error) {
 		arch.assumptions.Add(pick.Caveats...)
 		finder.entryFor(pick).add(arch, pick)
 	}
+	for _, name := range r.NotLaunched {
+		rule := &tuner.Pick{Name: name}
+		finder.entries = append(finder.entries, newEntry(rule, name, len(archs)))
+	}
 	sortAndMakeIDsUnique(finder.entries)
 	return &layout{archs: archs, entries: finder.entries}, nil
 }

@@ -27,6 +27,9 @@ type Options struct {
 	Sites bool
 	// Table gives every rule's launch, or is nil.
 	Table *table.File
+	// AllTargets reads the program again, with the resource usage of every architecture. Run calls it at most once,
+	// and only if a site's block is over its kernel's launch bounds. It may be nil.
+	AllTargets func() (*input.Program, error)
 	// WithPTX reads the program again, with what its PTX shows of some kernels. That is slow, so Run calls it at most
 	// once, and only if a launch fails that a smaller block would mend. It is nil if the program cannot be read again.
 	WithPTX func(symbols []string) (*input.Program, error)
@@ -104,6 +107,7 @@ func Run(p *plan.Plan, targets []devices.Device, opts Options) (*Report, error) 
 		}
 		report.Devices = append(report.Devices, d)
 	}
+	report.excuseBlocksOfOtherGPUs(opts.AllTargets)
 	if opts.WithPTX != nil {
 		report.preferSmallerBlocks(p, opts.WithPTX)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/plan"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -94,9 +95,11 @@ type Limit struct {
 
 // limitsOfOpenSites returns the limited kernels among those whose block or shared memory is open at some site.
 func (d *Device) limitsOfOpenSites() []*Limit {
+	judged := d.judgedSymbols()
 	var limits []*Limit
 	for _, l := range d.Found {
-		if l.Gap == OpenSize && l.MaxThreads.Max < devices.MaxThreadsPerBlock {
+		isOpen := l.Gap == OpenSize && (!BlockIsKnown(l.Site) || l.Site.DynamicSmem == code.AtRunTime)
+		if isOpen && l.MaxThreads.Max < devices.MaxThreadsPerBlock && !judged[l.Site.Symbol] {
 			limits = append(limits, &Limit{Device: &d.Device, Kernel: l.Kernel, MaxThreads: l.MaxThreads.Max, Site: l})
 		}
 	}
@@ -105,12 +108,7 @@ func (d *Device) limitsOfOpenSites() []*Limit {
 
 // limitsWithoutSites returns the kernels that their registers limit, of those that have no launch to judge.
 func (d *Device) limitsWithoutSites(p *plan.Plan) []*Limit {
-	judged := map[string]bool{}
-	for _, l := range d.Launches {
-		for _, k := range l.kernels {
-			judged[k.Symbol] = true
-		}
-	}
+	judged := d.judgedSymbols()
 	var limits []*Limit
 	for _, k := range d.Kernels {
 		allowed := occupancy.MaxThreads(&d.Device.Arch, k).Max
@@ -126,10 +124,32 @@ func (d *Device) limitsWithoutSites(p *plan.Plan) []*Limit {
 	return foldLimits(limits)
 }
 
+// judgedSymbols returns the kernels whose launch a rule or a list gives.
+func (d *Device) judgedSymbols() map[string]bool {
+	judged := map[string]bool{}
+	for _, l := range d.Launches {
+		for _, k := range l.kernels {
+			judged[k.Symbol] = true
+		}
+	}
+	return judged
+}
+
+// compareLimits puts the limits that registers set before those of launch bounds, which the author knows.
+func compareLimits(a, b *Limit) int {
+	rank := func(l *Limit) int {
+		if l.MaxThreads == l.Kernel.LaunchBounds {
+			return devices.MaxThreadsPerBlock + l.MaxThreads
+		}
+		return l.MaxThreads
+	}
+	return cmp.Compare(rank(a), rank(b))
+}
+
 // foldLimits keeps the tightest limit of each template, and sorts them. It leaves out Thrust's and CUB's kernels,
 // which choose blocks that suit them.
 func foldLimits(limits []*Limit) []*Limit {
-	slices.SortStableFunc(limits, func(a, b *Limit) int { return cmp.Compare(a.MaxThreads, b.MaxThreads) })
+	slices.SortStableFunc(limits, compareLimits)
 	var folded []*Limit
 	byTemplate := map[string]*Limit{}
 	counted := map[string]bool{}

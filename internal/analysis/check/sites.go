@@ -22,6 +22,7 @@ const (
 	OpenSize       // The block, the shared memory or the cluster is known only at run time.
 	OpenKernel     // The kernel is chosen at run time, or the code that the device loads lacks it.
 	OpenOptIn      // The launch succeeds only if the program opts in, and the host code does not show that.
+	OpenChoice     // The block would fail, but there is evidence that the program keeps it for other GPUs.
 )
 
 // JudgeSite returns the verdict on a site. A number that is known only at run time is taken at its most
