@@ -130,7 +130,13 @@ type foldedJSON struct {
 }
 
 func newFoldedJSON(d *devices.Device, k *occupancy.Kernel, instances int) foldedJSON {
-	return foldedJSON{Device: d.ID, Kernel: k.Name, Symbol: k.Symbol, Instances: instances, Registers: exact(k.Registers)}
+	return foldedJSON{
+		Device:    d.ID,
+		Kernel:    k.Name,
+		Symbol:    k.Symbol,
+		Instances: instances,
+		Registers: exact(k.Registers),
+	}
 }
 
 type limitJSON struct {

@@ -83,7 +83,8 @@ func (c *console) noteUnread(found code.HostLaunches) {
 		sources[u.Reason] = append(sources[u.Reason], u.Source)
 	}
 	for _, reason := range reasons[:min(len(reasons), mostDiagnostics)] {
-		c.note("note", fmt.Sprintf("The launches of %s were not read: %s.", words.Some(sources[reason], mostNamed), reason))
+		named := words.Some(sources[reason], mostNamed)
+		c.note("note", fmt.Sprintf("The launches of %s were not read: %s.", named, reason))
 	}
 	if len(reasons) > mostDiagnostics {
 		c.note("note", "The launches of more inputs were not read; --json lists them all.")

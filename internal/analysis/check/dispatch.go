@@ -47,7 +47,8 @@ func (r *Report) excuseBlocksOfOtherGPUs(allTargets func() (*input.Program, erro
 			return k.Target.CC != l.Kernel.Target.CC && int64(k.LaunchBounds) >= l.Given.Block.Size()
 		})
 		if at >= 0 {
-			l.doubt(OpenChoice, fmt.Sprintf("%s; the program has other blocks for it, and this one suits its bounds on %s",
+			l.doubt(OpenChoice, fmt.Sprintf(
+				"%s; the program has other blocks for it, and this one suits its bounds on %s",
 				l.Reason, others[at].Target.CC))
 		}
 	}
