@@ -37,7 +37,7 @@ type builder struct {
 	ops []Op
 }
 
-// apply appends to = a KIND b.
+// apply appends to = left KIND right.
 func (b *builder) apply(kind Kind, to, left Register, right value) {
 	b.ops = append(b.ops, Op{Kind: kind, To: to, A: left, B: right.register, If: None, Immediate: right.constant})
 }

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"bytes"
 	"debug/elf"
 	"fmt"
 	"io"
@@ -46,9 +47,9 @@ type program struct {
 	segments map[uint64][]byte
 }
 
-func loadProgram(path string) program {
-	file := testenv.Must(elf.Open(path))
-	defer file.Close()
+func loadProgram(t *testing.T, path string) program {
+	t.Helper()
+	file := testenv.Must(elf.NewFile(bytes.NewReader(testenv.Read(t, path))))
 	p := program{entry: file.Entry, segments: map[uint64][]byte{}}
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_LOAD {
@@ -99,7 +100,7 @@ func (p program) call(t *testing.T, processor *Processor, a, b int32) number {
 
 func checkResults(t *testing.T, processor *Processor, path, results string) {
 	t.Helper()
-	p := loadProgram(path)
+	p := loadProgram(t, path)
 	for line := range strings.Lines(results) {
 		var a, b int32
 		var want uint64

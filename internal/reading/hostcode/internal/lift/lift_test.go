@@ -20,11 +20,9 @@ func checkForm(t *testing.T, p *Processor, code []byte) {
 				t.Fatalf("% x reads register %d, which has no value: %v", code, r, ops)
 			}
 		}
-		writes := op.Kind <= Load || op.Kind == Test
-		needsA := op.Kind > Move && op.Kind <= ForgetMemory && op.Kind != Forget || op.Kind == Compare
 		isShift := op.Kind >= ShiftLeft && op.Kind <= ShiftRightSigned
 		switch {
-		case writes != (op.To < EndOfRegisters), needsA && op.A == None, op.Kind == Store && op.B == None:
+		case lacksOperand(op):
 			t.Fatalf("% x lacks an operand: %v", code, ops)
 		case op.Kind >= Jump && i != len(ops)-1:
 			t.Fatalf("% x goes on after its end: %v", code, ops)
@@ -37,6 +35,13 @@ func checkForm(t *testing.T, p *Processor, code []byte) {
 			isSet[op.To] = true
 		}
 	}
+}
+
+func lacksOperand(op Op) bool {
+	writes := op.Kind <= Load || op.Kind == Test
+	needsA := op.Kind > Move && op.Kind <= ForgetMemory && op.Kind != Forget || op.Kind == Compare
+	needsB := op.Kind == Store
+	return writes != (op.To < EndOfRegisters) || needsA && op.A == None || needsB && op.B == None
 }
 
 func FuzzLift(f *testing.F) {

@@ -141,8 +141,8 @@ func TestTargetsAreWritten(t *testing.T) {
 
 var (
 	// unchecked matches what is no instruction, and the instructions that only read their first operand.
-	unchecked = regexp.MustCompile(`bad|undefined|^(udf|vu?comis|v(gather|scatter)pf|cm[pn]\s+[wxs]|ccm|tst|[ct]bn?z|` +
-		`bl?r|ret|fcc?mp|setf|rmif|cterm|cmpp|cas|swp|ld(add|clr|eor|set|[su]m(ax|in)))`)
+	unchecked = regexp.MustCompile(`bad|undefined|vu?comis|^(udf|v(gather|scatter)pf|cm[pn]\s+[wxs]|ccm|tst|` +
+		`[ct]bn?z|bl?r|ret|fcc?mp|setf|rmif|cterm|cmpp|cas|swp|ld(add|clr|eor|set|[su]m(ax|in)))`)
 	loadsOrStores = regexp.MustCompile(`^(ld|st)`)
 	firstOperand  = regexp.MustCompile(`^(?:\{evex\} )?\S+\s+\{?([^,.{]*)`)
 	numbered      = regexp.MustCompile(`^([xyz]mm|[bhsdqvzwxr])(\d+)d?$`)
@@ -156,7 +156,8 @@ func writesFirstOperand(ops []Op, text string) bool {
 	operand := match[1]
 	if strings.Contains(operand, "[") || strings.Contains(operand, "PTR") || strings.HasPrefix(text, "st") {
 		isTile := strings.HasPrefix(operand, "za") && !strings.HasPrefix(text, "st")
-		return isTile || slices.ContainsFunc(ops, func(op Op) bool { return op.Kind == Store || op.Kind == ForgetMemory })
+		stores := func(op Op) bool { return op.Kind == Store || op.Kind == ForgetMemory }
+		return isTile || slices.ContainsFunc(ops, stores)
 	}
 	want := registerNamed(operand, strings.HasPrefix(text, "v") || strings.HasPrefix(text, "{"))
 	// A move of a register to itself needs no operations.

@@ -72,7 +72,8 @@ func (target testTarget) newTrial(r *rand.Rand, code []byte) trial {
 // run fills in what the processor makes of each trial.
 func (target testTarget) run(t *testing.T, trials []trial) {
 	t.Helper()
-	if target.name == "x86" && !(cpu.X86.HasAVX2 && cpu.X86.HasBMI2) {
+	isRecent := cpu.X86.HasAVX2 && cpu.X86.HasBMI2
+	if target.name == "x86" && !isRecent {
 		t.Skip("the processor lacks AVX2 or BMI2")
 	}
 	dir := t.TempDir()

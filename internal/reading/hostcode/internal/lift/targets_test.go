@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"math/rand/v2"
@@ -65,8 +66,7 @@ func testdata(name string) string { return testenv.Must(filepath.Abs(filepath.Jo
 
 func textOf(t testing.TB, path string) []byte {
 	t.Helper()
-	file := testenv.Must(elf.Open(path))
-	defer file.Close()
+	file := testenv.Must(elf.NewFile(bytes.NewReader(testenv.Read(t, path))))
 	return testenv.Must(file.Section(".text").Data())
 }
 

@@ -110,24 +110,24 @@ func (x *x86) stack() bool {
 	case x.opcode&0xF8 == 0x50:
 		x.push(in(x.opcodeOperand(size).register), size)
 	case x.opcode&0xF8 == 0x58:
-		x.pop(tempResult, size)
+		x.pop(size)
 		x.write(x.opcodeOperand(size), in(tempResult), size)
 	case x.opcode == 0x68 || x.opcode == 0x6A:
 		x.push(constant(x.immediate), size)
 	case x.opcode == 0xFF && x.extension == 6:
 		x.push(in(x.readRM(size)), size)
 	case x.opcode == 0x8F && x.extension == 0:
-		x.pop(tempResult, size)
+		x.pop(size)
 		x.write(x.rmOperand(size), in(tempResult), size)
 	case x.opcode == 0xC9: // leave
 		x.move(rsp, in(rbp))
-		x.pop(tempResult, size)
+		x.pop(size)
 		x.write(place{register: rbp}, in(tempResult), size)
 	case x.opcode == 0x9C: // pushf
 		x.forget(tempResult, None, None)
 		x.push(in(tempResult), size)
 	case x.opcode == 0x9D: // popf
-		x.pop(tempResult, size)
+		x.pop(size)
 		x.only(ForgetFlags)
 	default:
 		return false
@@ -144,8 +144,9 @@ func (x *x86) push(v value, size int) {
 	x.store(location{base: rsp}, v, size)
 }
 
-func (x *x86) pop(to Register, size int) {
-	x.load(to, location{base: rsp}, size)
+// pop takes the top of the stack into tempResult.
+func (x *x86) pop(size int) {
+	x.load(tempResult, location{base: rsp}, size)
 	x.apply(Add, rsp, rsp, constant(int64(size)))
 }
 
