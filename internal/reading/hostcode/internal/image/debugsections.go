@@ -48,7 +48,7 @@ func (m *Image) readDebugSections() (map[string][]byte, error) {
 	for i := range m.file.Sections {
 		header := &m.file.Sections[i]
 		data := byIndex[header.Info]
-		if !m.IsObject || header.Type != elf.SHT_RELA || data == nil {
+		if !m.IsObject || header.Type != relocationsType || data == nil {
 			continue
 		}
 		if err := l.eachRelocation(header, func(r relocation) { m.applyToDebugSection(data, r) }); err != nil {

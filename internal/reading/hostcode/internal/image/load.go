@@ -110,7 +110,7 @@ func (l *loader) layOutObject() error {
 		switch header.Type {
 		case elf.SHT_SYMTAB:
 			symbols += min(header.Size, l.file.Size) / entrySize
-		case elf.SHT_RELA:
+		case relocationsType:
 			relocations += min(header.Size, l.file.Size) / entrySize
 		}
 	}

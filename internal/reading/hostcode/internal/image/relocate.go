@@ -9,13 +9,16 @@ import (
 	"github.com/launchfit/launchfit/internal/reading/elffile"
 )
 
-// relrType is SHT_RELR, the packed list of the pointers to which the loader adds the file's base.
-const relrType elf.SectionType = 19
+// relocationsType is the only type of relocation table that the two processors use.
+const relocationsType = elf.SHT_RELA //nolint:misspell // It is ELF's name.
 
-// relocationSize is the bytes of an Elf64_Rela.
+// packedRelocationsType is SHT_RELR, the packed list of the pointers to which the loader adds the file's base.
+const packedRelocationsType elf.SectionType = 19
+
+// relocationSize is the bytes of an entry of a relocation table.
 const relocationSize = 24
 
-// A relocation is an Elf64_Rela with its symbol looked up.
+// A relocation is an entry of a relocation table, with its symbol looked up.
 type relocation struct {
 	// offset counts from its section's start in an object, and is an address in any other file.
 	offset uint64
@@ -42,11 +45,11 @@ func (l *loader) relocate() error {
 		isLoaded := elf.SectionFlag(header.Flags)&elf.SHF_ALLOC != 0
 		var err error
 		switch {
-		case l.IsObject && header.Type == elf.SHT_RELA:
+		case l.IsObject && header.Type == relocationsType:
 			err = l.relocateObjectSection(header)
-		case !l.IsObject && isLoaded && header.Type == elf.SHT_RELA:
+		case !l.IsObject && isLoaded && header.Type == relocationsType:
 			err = l.eachRelocation(header, l.applyDynamic)
-		case !l.IsObject && header.Type == relrType:
+		case !l.IsObject && header.Type == packedRelocationsType:
 			err = l.readPackedRelocations(header)
 		}
 		if err != nil {

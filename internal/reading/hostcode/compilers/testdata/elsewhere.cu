@@ -1,0 +1,4 @@
+// A kernel that only another file launches.
+namespace exact {
+__global__ void elsewhere(int) {}
+}
