@@ -73,7 +73,8 @@ func (r *Result) Rewrite(fixes []string) []string {
 	case Works:
 		fixes[index] = fmt.Sprintf("%s%s: %s, and the launch succeeds%s", verb, bounds, price, caveats)
 	case Unknown:
-		fixes[index] = fmt.Sprintf("%s%s, which may not be enough: %s, but %s%s", verb, bounds, price, r.Reason, caveats)
+		fixes[index] = fmt.Sprintf("%s%s, which may not be enough: %s, but %s%s",
+			verb, bounds, price, r.Reason, caveats)
 	case Fails:
 		why := r.Reason
 		if r.HasUsage() {

@@ -72,7 +72,7 @@ func familiesOf(p *input.Program, sites []code.Site) []*family {
 func endingsOf(name string) []string {
 	scopes := strings.Split(name, "::")
 	var endings []string
-	for first := len(scopes) - 1; first >= 0; first-- {
+	for first := range slices.Backward(scopes) {
 		endings = append(endings, strings.Join(scopes[first:], "::"))
 	}
 	return endings

@@ -25,13 +25,13 @@ func (u *usage) fixedRule(obstacle string) *Rule {
 	u.setLaunchKeys(r)
 
 	if !u.cluster.IsZero() {
-		r.notes.Add(fmt.Sprintf("The launch has clusters of %s, which a rule cannot state; launchfit check judges them.",
+		r.notes.Add(fmt.Sprintf("The launch has clusters of %s, which a rule cannot state; only check judges them.",
 			spell(u.cluster)))
 	}
 	for _, failure := range u.failures(u.sites) {
 		r.notes.Add(fmt.Sprintf("This fails on %s: %s.", failure.Device, failure.Reason))
 		if failure.Cause == occupancy.CooperativeTooLarge {
-			r.notes.Add("This rule cuts the grid to what fits, which is correct only if the kernel loops over the rest.")
+			r.notes.Add("This rule cuts the grid to what fits, which is correct only if the kernel loops.")
 		}
 	}
 	return r

@@ -86,7 +86,8 @@ func (r *Rule) Lines() []string {
 	const mostNamed = 3
 	var lines []string
 	if len(r.places) > 0 {
-		lines = append(lines, comment("Launched from "+words.Some(slices.Sorted(slices.Values(r.places)), mostNamed)+"."))
+		places := slices.Sorted(slices.Values(r.places))
+		lines = append(lines, comment("Launched from "+words.Some(places, mostNamed)+"."))
 	}
 	for _, note := range r.notes[:min(len(r.notes), 2*mostNamed)] {
 		lines = append(lines, comment(note))
