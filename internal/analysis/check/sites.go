@@ -53,7 +53,8 @@ func JudgeSite(l *input.Loaded, site *code.Site) *Launch {
 	switch {
 	case verdictsDiffer:
 		worst.doubt(worst.Gap, fmt.Sprintf(
-			"%d kernels have this symbol, and the site may launch any of them; for one, %s", len(kernels), worst.Reason))
+			"%d kernels have this symbol, and the site may launch any of them; for one, %s",
+			len(kernels), worst.Reason))
 		worst.Fixes = append([]string{"pass the object files, which tell the kernels apart"}, worst.Fixes...)
 	case status != nil && worst.Verdict == occupancy.OK:
 		worst.doubt(OpenKernel, status.Reason)
