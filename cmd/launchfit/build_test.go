@@ -189,3 +189,24 @@ func TestCMakeChecksLibrariesAgainWhenTheirLaunchesChange(t *testing.T) {
 		}
 	})
 }
+
+func TestCMakeGateFindsLaunches(t *testing.T) {
+	eachCMake(t, func(t *testing.T, cmake string, configure func(string, ...string)) {
+		dir := copyExample(t, "nano")
+		if err := os.Remove(filepath.Join(dir, "launchfit.toml")); err != nil {
+			t.Fatal(err)
+		}
+		testenv.Write(t, dir, "Launchfit.cmake", testenv.Run(t, dir, "launchfit", "cmake"))
+		testenv.Write(t, dir, "CMakeLists.txt", `cmake_minimum_required(VERSION 3.10)
+			set(CMAKE_CUDA_ARCHITECTURES OFF)
+			set(ENV{CUDAFLAGS} "-arch=sm_53 -L`+testenv.Toolkit(t, "lib")+`")
+			project(p CXX CUDA)
+			include(Launchfit.cmake)
+			add_library(filters STATIC filters.cu)
+			launchfit_check(filters DEVICES jetson-nano ${GATE})`)
+		configure(dir)
+		expectFailure(t, dir, "launched in process", cmake, "--build", "build")
+		configure(dir, "-DGATE=NO_FIND")
+		testenv.Run(t, dir, cmake, "--build", "build")
+	})
+}
