@@ -188,11 +188,37 @@ func (j *judge) isOwnElement(a, b *trace.Event) bool {
 	if first.Time != 0 {
 		return false // It may be another element each time.
 	}
+	if !j.hasPitches(first) {
+		return false
+	}
 	// The fields of one element are all the thread's own.
 	distance := j.Table.Sub(first, second)
 	size := int64(slopeOf(first, j.grid.dimensions[0]))
 	isField := func(address *term.Term) bool { return address.Offset() >= 0 && address.Offset() < size }
 	return first == second || distance.Op == term.Constant && isField(first) && isField(second)
+}
+
+// hasPitches reports whether an address moves by another distance on each axis, as with rows and planes. In
+// a[x + y], a whole diagonal of threads has one element.
+func (j *judge) hasPitches(address *term.Term) bool {
+	const shortestRow = 32
+	t := j.Table
+	var pitches []*term.Term
+	for _, d := range j.grid.dimensions {
+		pitch := t.Sub(j.grid.substitute(address, d, facts{d.index: t.Plus(d.index, 1)}), address)
+		isLike := func(other *term.Term) bool {
+			if pitch.Op != term.Constant || other.Op != term.Constant {
+				return pitch == other
+			}
+			a, b := max(pitch.Value, -pitch.Value), max(other.Value, -other.Value)
+			return max(a, b) < shortestRow*min(a, b)
+		}
+		if slices.ContainsFunc(pitches, isLike) {
+			return false
+		}
+		pitches = append(pitches, pitch)
+	}
+	return true
 }
 
 // withoutStrides returns an address less the multiples of a dimension's total that it has in place of the

@@ -65,10 +65,12 @@ func (s *stride) writesBefore(e *trace.Event, when *term.Term, earlier []write) 
 		return t.Constant(int64(e.Time)) // There is nothing to compare it with.
 	}
 	before := t.Constant(0)
+	t.Spend(len(earlier))
 	for _, w := range earlier {
 		isElsewhere := e.Space != w.source.Space && e.Space != ptx.Generic && w.source.Space != ptx.Generic &&
 			!e.MayBeLocal && !w.source.MayBeLocal
 		if !e.ReadOnly && !isElsewhere && t.And(when, w.when) != t.False {
+			t.Spend(len(before.Args))
 			before = t.Add(before, w.event)
 		}
 	}

@@ -140,6 +140,9 @@ func (v *view) needOf(i int, d *dimension, deps term.Deps) need {
 
 	// Any grid has a warp, so such a literal asks nothing of it, and serves better than a run-time size.
 	g := v.guardOf(v.base.Rewrite(e.When), d)
+	if isWrite && e.Space != ptx.Shared && g.literal > devices.WarpSize && v.takesLiteralSteps(d) {
+		g.literal = 0
+	}
 	prefersLiteral := g.slope == 0 || g.literal <= devices.WarpSize || d.scope == threadsOfBlock && isWrite
 	switch {
 	case g.literal > 0 && prefersLiteral:

@@ -61,7 +61,7 @@ func TestSeedsOfTheFuzzerAreProven(t *testing.T) {
 // Instructions that ptxas would reject must give an obstacle or a proof, as any others do.
 func TestMalformedInstructions(t *testing.T) {
 	for _, instruction := range []string{
-		"add.s32;", "add.s32 %r0;", "add.s32 1, %i, %i;",
+		"or %r0;", "or %r0, %i;", "mov.u32 %r0, or;", "add.s32;", "add.s32 %r0;", "add.s32 1, %i, %i;",
 		"add.s32 %r0, %inside, 1;", "mov.u32 %r0, !%i;", "mov.u32 %r0, [];", "mov.u32 %r0, {};", "selp.b32 %r0, 1;",
 		"div.u32 %r0, %i, 0;", "rem.u32 %r0, %i, 0;", "shl.b32 %r0, %i, -1;", "shr.u64 %r0, %i, 63;",
 		"and.b64 %r0, %i, 0x8000000000000000;", "cvt.u32 %r0, %i;", "setp.s32 %p0, %i, %n;", "ld.param %r0, [n];",

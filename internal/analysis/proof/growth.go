@@ -17,15 +17,17 @@ func slopeOf(x *term.Term, d *dimension) (slope float64) {
 		if part.Deps&d.indexDep == 0 {
 			continue
 		}
-		growth := float64(c)
+		growth, power := float64(c), 0
 		for _, factor := range part.Factors() {
 			if factor.Deps&d.indexDep != 0 {
+				power++
 				growth *= slopeOfFactor(factor, d)
 			} else if len(part.Factors()) > 1 && !isSize(factor) {
 				return 0
 			}
 		}
-		if growth <= 0 || c > steepestIndex {
+		// A power of the index wraps around long before the index does.
+		if growth <= 0 || c > steepestIndex || power > 1 {
 			return 0
 		}
 		slope += growth

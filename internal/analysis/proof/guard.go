@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -30,6 +31,7 @@ func (v *view) guardOf(when *term.Term, d *dimension) (g guard) {
 	}
 	byLiteral, bySize := map[*term.Term]bool{}, map[*term.Term]bool{}
 	for _, test := range term.Tests(when) {
+		v.Table.Spend(1)
 		// In y*width + x < n, an x beyond the width passes as the start of the next row.
 		if test.Deps&d.indexDep == 0 || test.Deps&others != 0 {
 			continue
@@ -83,18 +85,41 @@ func (v *view) excessIn(test *term.Term, d *dimension) (excess *term.Term, outco
 // boundsLongSteps reports whether a check is against the size at which some loop ends that takes long steps
 // from the index. In `for (i = G; i < n; i += 4096)`, n is not where the threads end: the step is.
 func (v *view) boundsLongSteps(excess *term.Term, d *dimension) bool {
-	for _, loop := range v.Loops {
-		for _, test := range term.Tests(v.base.Rewrite(loop.Repeat)) {
-			for _, passes := range []bool{true, false} {
-				tested := v.Table.NegativeWhere(test, passes)
-				if tested != nil && startsAtIndex(tested, d) && takesLongSteps(tested, v.base.Rewrite(loop.Counter)) &&
-					hasSameSize(excess, tested, d) {
-					return true
-				}
+	for tested, counter := range v.loopsFromIndex(d) {
+		if takesLongSteps(tested, counter) && hasSameSize(excess, tested, d) {
+			return true
+		}
+	}
+	return false
+}
+
+// takesLiteralSteps reports whether some loop is like `for (k = threadIdx.x; k < 256; k += 128)`. The threads
+// beyond its step pass the check against 256, and handle elements a second time.
+func (v *view) takesLiteralSteps(d *dimension) bool {
+	for tested, counter := range v.loopsFromIndex(d) {
+		for c, part := range tested.Monomials() {
+			if part == counter && c > mostCopies {
+				return true
 			}
 		}
 	}
 	return false
+}
+
+// loopsFromIndex yields, for each loop that starts at the index, the term that its end is tested on and its counter.
+func (v *view) loopsFromIndex(d *dimension) iter.Seq2[*term.Term, *term.Term] {
+	return func(yield func(tested, counter *term.Term) bool) {
+		for _, loop := range v.Loops {
+			for _, test := range term.Tests(v.base.Rewrite(loop.Repeat)) {
+				for _, passes := range []bool{true, false} {
+					tested := v.Table.NegativeWhere(test, passes)
+					if tested != nil && startsAtIndex(tested, d) && !yield(tested, v.base.Rewrite(loop.Counter)) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // startsAtIndex looks through the choice by which an unrolled loop starts where its remainder has ended.

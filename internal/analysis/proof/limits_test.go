@@ -48,19 +48,31 @@ func hugeKernels() []hugeKernel {
 		{name: "squares", body: repeated(5_000, "mad.lo.s32 %r0, %r0, %r0, %i;")},
 		{name: "branches", body: repeated(9_000, "setp.eq.s32 %p0, %i, #; @%p0 bra next#; mov.u32 %v#, #; next#:") +
 			repeated(9_000, "xor.b32 %r0, %r0, %v#;")},
+		{name: "stores behind ever more checks", body: repeated(9_000,
+			"setp.eq.s32 %p0, %i, #; @%p0 ret; @%inside st.global.u32 [%at], #;")},
+		{name: "uses far from their definition", body: repeated(19_000, "bra next#; next#:") +
+			repeated(150_000, "add.s32 %r1, %i, %n;")},
 		{name: "exponential condition", body: repeated(60, "setp.eq.s32 %q#, %i, #;") + "mov.pred %p1, 0;" +
 			repeated(60, "setp.eq.s32 %p0, %n, #; and.pred %p0, %p0, %q#; or.pred %p1, %p1, %p0;") + "@%p1 ret;"},
 		{name: "jump table", body: "targets: .branchtargets " + repeated(15_000, "case#,") + "end; brx.idx %i, targets;" +
 			repeated(15_000, "case#: mov.u32 %r0, #; bra end;") + "end:"},
 		{name: "deepest loops", body: nestedLoops(30)},
 		{name: "too deep loops", body: nestedLoops(5_000)},
+		{name: "registers that shift in a loop", body: repeated(30_001, "mov.u32 %v#, %i;") + "top:" +
+			repeated(30_000, "mov.u32 %v#, %v~;") + "xor.b32 %v30000, %v0, %thread; mov.u32 %r0, %v0;" + loopEnd},
 		{name: "grid-stride loops", body: repeated(3_000, `mov.u32 %r1, %i;
 			top#: setp.ge.s32 %p0, %r1, %n; @%p0 bra next#; st.global.u32 [%out], %r1; add.s32 %r1, %r1, %total;
 			bra top#; next#:`)},
 		{name: "divisions", body: repeated(40_000, "div.u32 %r1, %r1, %total;") + "@!%inside ret; top:" +
 			"st.global.u32 [%out], %i; mad.lo.s32 %i, %total, 2, %i;" + loopEnd},
+		{name: "long unrolled body", body: "@!%inside ret; top:" + repeated(20_000, "st.global.u32 [%out+#], %i;") +
+			"mad.lo.s32 %i, %total, 2, %i;" + loopEnd},
+		{name: "shared atomics", body: ".shared .b32 a[64]; .shared .b32 b[64];" +
+			repeated(20_000, "@%inside red.shared.add.u32 [a], 1; ld.shared.u32 %r1, [b];")},
 		{name: "barriers", body: ".shared .b32 a[64];" +
 			repeated(20_000, "st.shared.u32 [a], #; bar.sync 0; ld.shared.u32 %r1, [a]; bar.sync 0;")},
+		{name: "fields of a parameter", body: ".param .b8 big[400000];" + repeated(60_000, "st.param.b32 [big+#], %i;") +
+			repeated(60_000, "ld.param.b32 %r1, [big];")},
 		{name: "deep calls", functions: callChain(2_000, 1), body: "call f0, ();"},
 		{name: "exponential calls", functions: callChain(30, 2), body: "call f0, ();"},
 		{name: "nested scopes", body: strings.Repeat("{", 100_000) + strings.Repeat("}", 100_000)},

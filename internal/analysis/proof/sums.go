@@ -26,11 +26,13 @@ func (k *kernel) liftSums() {
 		return
 	}
 	k.hasSharedAtomics = true
+	holdsSums := map[*term.Term]bool{}
+	for _, add := range adds {
+		holdsSums[k.bufferOf(add.Operands[0])] = true
+	}
 	touchesSums := func(e *trace.Event) bool {
 		buffer := k.bufferOf(e.Operands[0])
-		return slices.ContainsFunc(adds, func(add *trace.Event) bool {
-			return mayOverlap(buffer, k.bufferOf(add.Operands[0]))
-		})
+		return buffer == nil || holdsSums[nil] || holdsSums[buffer]
 	}
 	var clears, loads []*trace.Event
 	for _, e := range k.Events {

@@ -109,6 +109,6 @@ func (t *Table) BitOr(a, b *Term) *Term {
 	return t.Apply(bitOr, a, b)
 }
 
-const bitOr = "or"
+const bitOr = "bitwise or"
 
 func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }

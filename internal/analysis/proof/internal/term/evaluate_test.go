@@ -65,11 +65,11 @@ func valueOf(x *term.Term, args []int64) int64 {
 // valueOfFunction knows the functions that the table falls back on where it has no rule.
 func valueOfFunction(name string, args []int64) int64 {
 	switch name {
-	case "add":
+	case "wrapping sum":
 		return args[0] + args[1]*args[2]
-	case "mul":
+	case "wrapping product":
 		return args[0] * args[1]
-	case "or":
+	case "bitwise or":
 		return args[0] | args[1]
 	case "rem":
 		return remainder(args[0], args[1])

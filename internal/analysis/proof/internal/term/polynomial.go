@@ -137,7 +137,7 @@ func (t *Table) addMultiple(a *Term, factor int64, b *Term) *Term {
 	p.add(1, a)
 	p.add(factor, b)
 	if a.Op == Sum && len(a.Args) >= mostMonomials || b.Op == Sum && len(b.Args) >= mostMonomials {
-		return t.Apply("add", a, t.Constant(factor), b)
+		return t.Apply("wrapping sum", a, t.Constant(factor), b)
 	}
 	return t.sum(p)
 }
@@ -151,7 +151,7 @@ func (t *Table) Mul(a, b *Term) *Term {
 		for cb, partB := range b.Monomials() {
 			factors := slices.Concat(partA.Factors(), partB.Factors())
 			if len(factors) > mostFactors || len(p.monomials) > 2*mostMonomials {
-				return t.Apply("mul", a, b)
+				return t.Apply("wrapping product", a, b)
 			}
 			p.add(ca*cb, t.product(factors))
 		}
@@ -204,7 +204,7 @@ func (t *Table) Widen(x *Term, signed bool) *Term {
 	case small(x) && (signed || !x.Subtracts()):
 		return x
 	case signed:
-		return t.Apply("widen.s", x)
+		return t.Apply("widened with sign", x)
 	}
-	return t.Apply("widen.u", x)
+	return t.Apply("widened with zeros", x)
 }

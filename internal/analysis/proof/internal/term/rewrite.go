@@ -24,7 +24,7 @@ func (r *Rewriter) Rewrite(x *Term) *Term {
 	if result := r.done[x]; result != nil {
 		return result
 	}
-	r.table.spend()
+	r.table.Spend(1)
 	r.depth++
 	result := r.replace(x)
 	if result == nil {

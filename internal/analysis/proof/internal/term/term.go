@@ -81,6 +81,9 @@ const capacity = 400_000
 // mostSteps bounds the rewriting in a table, and so its time, to a few seconds.
 const mostSteps = 4_000_000
 
+// cheapSteps is how many looks at a term cost as much as rewriting one.
+const cheapSteps = 16
+
 // A Table holds the terms of one kernel.
 type Table struct {
 	True, False *Term
@@ -124,9 +127,9 @@ func (t *Table) checkCapacity() {
 	}
 }
 
-// spend counts a step of work that may make no new term.
-func (t *Table) spend() {
-	t.steps++
+// Spend counts steps of work that may make no new term.
+func (t *Table) Spend(steps int) {
+	t.steps += steps
 	if t.steps > mostSteps {
 		panic(ErrTooLarge)
 	}
@@ -184,7 +187,8 @@ func (t *Table) Index(name string, deps Deps) *Term {
 	return t.add(Term{Op: Atom, Name: name, Deps: deps, nonNegative: true})
 }
 
-// Apply returns an uninterpreted function of args.
+// Apply returns an uninterpreted function of args. A name that is not from the PTX has a space in it, so that no
+// opcode or symbol passes for it.
 func (t *Table) Apply(name string, args ...*Term) *Term {
 	return t.intern(Term{Op: Apply, Name: name, Args: args})
 }
@@ -210,6 +214,7 @@ func (t *Table) Close(open *Term, args ...*Term) { open.Args = args }
 func (t *Table) Settle(first *Term) {
 	for changed := true; changed; {
 		changed = false
+		t.Spend((len(t.terms) - first.id) / cheapSteps)
 		for _, x := range t.terms[first.id:] {
 			deps := x.Deps
 			for _, arg := range x.Args {

@@ -68,6 +68,11 @@ func (fr *frame) arithmetic(in *ptx.Instruction, source func(int) *term.Term) *t
 		return t.Remainder(in.Text, source(1), source(2))
 	case "or":
 		return t.BitOr(source(1), source(2))
+	case "bfe":
+		// For sm_5x, __mul24 cuts a factor to 24 bits that way.
+		if source(2) == t.Constant(0) && source(3) == t.Constant(24) && fr.fits24Bits(source(1)) {
+			return source(1)
+		}
 	case "shl", "shr":
 		return fr.shift(in, source(1), source(2))
 	}

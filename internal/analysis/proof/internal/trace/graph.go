@@ -19,6 +19,8 @@ type graph struct {
 	predecessors [][]int
 	// dominator is the nearest other block that every path to a block goes through.
 	dominator []int
+	// place is each block's number in the tree of dominators, and dominated the size of its subtree.
+	place, dominated []int
 	// loopOf is the innermost loop that each block is in, or nil.
 	loopOf []*naturalLoop
 }
@@ -36,6 +38,7 @@ func newGraph(body *ptx.Body) (*graph, error) {
 	g := &graph{Body: body, end: len(body.Blocks)}
 	g.sort()
 	g.findDominators()
+	g.numberDominators()
 	return g, g.findLoops()
 }
 
@@ -99,7 +102,29 @@ func (g *graph) commonDominator(a, b int) int {
 	return b
 }
 
-func (g *graph) dominates(a, b int) bool { return g.commonDominator(a, b) == a }
+// numberDominators lays the tree of dominators out so that each block is followed by all that it dominates.
+func (g *graph) numberDominators() {
+	g.dominated = make([]int, g.end)
+	for _, block := range slices.Backward(g.order) {
+		g.dominated[block]++
+		if block != 0 {
+			g.dominated[g.dominator[block]] += g.dominated[block]
+		}
+	}
+	g.place = make([]int, g.end)
+	nextPlace := make([]int, g.end)
+	for _, block := range g.order {
+		if block != 0 {
+			g.place[block] = nextPlace[g.dominator[block]]
+			nextPlace[g.dominator[block]] += g.dominated[block]
+		}
+		nextPlace[block] = g.place[block] + 1
+	}
+}
+
+func (g *graph) dominates(a, b int) bool {
+	return g.place[a] <= g.place[b] && g.place[b] < g.place[a]+g.dominated[a]
+}
 
 // findLoops goes from outer loops to inner ones, which then claim their own blocks.
 func (g *graph) findLoops() error {

@@ -136,7 +136,7 @@ func pointsInto(address *term.Term, space term.Deps) bool {
 }
 
 // A parameter of a call is followed as a chain of stores, the latest first.
-const storedInParameter = "parameter"
+const storedInParameter = "stored in a parameter"
 
 func (fr *frame) parameterAt(address *ptx.Operand) (register int, offset int64, isPassed bool) {
 	if address.Kind != ptx.Address || len(address.Elements) != 1 {
@@ -189,6 +189,7 @@ const deepestChoice = 6
 func (fr *frame) storedAt(chain *term.Term, offset, size int64, name string, depth int) *term.Term {
 	t := fr.Table
 	for chain.Op == term.Apply && chain.Name == storedInParameter {
+		t.Spend(1)
 		at, stored := chain.Args[1].Value, chain.Args[2].Value
 		if at == offset && stored >= size && (stored == size && size >= 4 || isFlag(chain.Args[3])) {
 			return chain.Args[3]

@@ -110,7 +110,7 @@ func (fr *frame) value(o *ptx.Operand, bits int) *term.Term {
 		if len(o.Elements) == 1 {
 			return t.Plus(fr.value(&o.Elements[0], 0), o.Number)
 		}
-		return t.Plus(t.Apply("coordinates", fr.values(o.Elements)...), o.Number)
+		return t.Plus(t.Apply("texture coordinates", fr.values(o.Elements)...), o.Number)
 	case ptx.Vector:
 		return t.Apply(Vector, fr.values(o.Elements)...)
 	case ptx.Sink:
@@ -144,7 +144,7 @@ func (fr *frame) lane() *term.Term {
 func (fr *frame) addressOf(o *ptx.Operand) *term.Term {
 	v := o.Variable
 	if v == nil {
-		return fr.Table.Apply(o.Name)
+		return fr.Table.Apply("address of " + o.Name)
 	}
 	if _, isPassed := fr.f.parameters[v]; isPassed {
 		fr.stop("it takes the address of a function's parameter")

@@ -41,10 +41,10 @@ const (
 
 // The names of some uninterpreted terms.
 const (
-	PrivateOperand = "private" // Trace.Private, with the counters of the loops around the event.
-	Mul24          = "mul24"   // A 24-bit product that may not be the whole product.
-	FloatLiteral   = "float"   // Its operand is the bits of a float64.
-	Vector         = "vector"  // Several values, as a store takes them.
+	PrivateOperand = "private"        // Trace.Private, with the counters of the loops around the event.
+	Mul24          = "24-bit product" // A 24-bit product that may not be the whole product.
+	FloatLiteral   = "float literal"  // Its operand is the bits of a float64.
+	Vector         = "vector of"      // Several values, as a store takes them.
 )
 
 // A Trace is what a thread of one kernel does.

@@ -219,3 +219,17 @@ __global__ void larger_of_two_literals(int *out) {
     int i = global_x();
     if (i < 10 || i == 4999) out[i] = 1;
 }
+
+// The product wraps around from 256 on.
+// at most: x global exact
+__global__ void bound_on_a_power(int *out, unsigned threshold) {
+    unsigned i = global_x();
+    if (i * i * i * i < threshold) out[i] = 0;
+}
+
+// at most: x global exact
+__global__ void bound_on_a_square_of_a_hash(int *out, unsigned threshold) {
+    unsigned i = global_x();
+    unsigned hash = i * 61 + 7;
+    if (hash * hash < threshold) out[i] = 0;
+}

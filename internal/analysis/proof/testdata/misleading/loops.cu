@@ -243,3 +243,17 @@ __global__ void row_first_iteration_unchecked(int *out) {
 __global__ void step_is_an_argument(int *out, int n, int m) {
     for (int i = global_x(); i < n; i += m) atomicAdd(&out[i], 1);
 }
+
+// It is right for 4096 threads, and any grid of 100000 counts elements many times.
+// at most: x global exact
+__global__ void literal_step_to_a_literal_bound(int *out) {
+#pragma unroll 1
+    for (int i = global_x(); i < 100000; i += 4096) atomicAdd(&out[i], 1);
+}
+
+// It is right for 128 threads, and any block of 512 counts elements many times.
+// unproven
+__global__ void row_with_literal_step_and_length(int *out) {
+#pragma unroll 1
+    for (int x = threadIdx.x; x < 512; x += 128) atomicAdd(&out[blockIdx.x * 512 + x], 1);
+}

@@ -169,3 +169,14 @@ __global__ void bins_added_more_often_in_later_blocks(const int *in, int *out, i
         if (threadIdx.x == 0) atomicAdd(out, bins[0]);
     } while (++k < i);
 }
+
+// It is right for 128 threads, and any block of 256 counts half of the bins twice.
+// unproven
+__global__ void bins_added_in_literal_steps(const int *in, int *out, int n) {
+    __shared__ int bins[256];
+    for (int k = threadIdx.x; k < 256; k += blockDim.x) bins[k] = 0;
+    __syncthreads();
+    if (global_x() < n) atomicAdd(&bins[in[global_x()]], 1);
+    __syncthreads();
+    for (int k = threadIdx.x; k < 256; k += 128) atomicAdd(&out[k], bins[k]);
+}

@@ -79,6 +79,18 @@ __global__ void index_widened_afterwards(const int *in, int *out, long long n) {
     if (i < n) out[i] = in[i];
 }
 
+// proof: x global covering, blocks <= 8388607
+__global__ void unsigned_24_bits(const int *in, int *out, int n) {
+    int i = __umul24(blockIdx.x, blockDim.x) + threadIdx.x;
+    if (i < n) out[i] = in[i];
+}
+
+// proof: x global covering, blocks <= 8388607
+__global__ void signed_24_bits(const int *in, int *out, int n) {
+    int i = __mul24(blockIdx.x, blockDim.x) + threadIdx.x;
+    if (i < n) out[i] = in[i];
+}
+
 // proof: x global covering
 __global__ void row_and_column_by_division(const int *in, int *out, int width, int height) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
