@@ -1,6 +1,9 @@
 package hostcode
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/flow"
 )
@@ -10,23 +13,13 @@ type dim3 [2]flow.Value
 
 // A configuration is the values that a launch is made with.
 type configuration struct {
-	// place is the address of the site.
-	place       flow.Value
+	// address is that of the site.
+	address     uint64
 	grid, block dim3
 	smem        flow.Value
 	cooperative bool
 	// attributes reads what a cudaLaunchConfig_t adds. It is nil for other launches.
 	attributes func(*flow.Way, *code.Site)
-}
-
-func pushedIn(call *flow.Call) configuration {
-	notes := call.Notes
-	return configuration{
-		place: notes[notePlace],
-		grid:  dim3{notes[noteGrid], notes[noteGridZ]},
-		block: dim3{notes[noteBlock], notes[noteBlockZ]},
-		smem:  notes[noteSmem],
-	}
 }
 
 // setFrom takes the grid, the block and the bytes from a call's arguments, starting at the given one.
@@ -93,22 +86,24 @@ const (
 	placeOnly
 )
 
-// explore returns a site for each configuration that a call can launch with. identify fills in what else
-// depends on the way, and reports whether the way is one to a site.
-func (f *finder) explore(call *flow.Call, c configuration, identify func(*flow.Way, *code.Site) bool) []code.Site {
-	var sites []code.Site
-	for detail := everything; detail <= placeOnly; detail++ {
+// An identifier fills in a site's kernel for one way, and returns its configuration, or nil if the way leads
+// to no site.
+type identifier func(*flow.Way, *code.Site) *configuration
+
+// explore returns a site for each configuration that a call can launch with.
+func (f *finder) explore(call *flow.Call, identify identifier) (sites []code.Site) {
+	for detail := f.finestDetail(); detail <= placeOnly; detail++ {
 		sites = nil
-		var site code.Site
-		var isSite bool
 		isComplete := f.analyzer.Explore(call, func(w *flow.Way) {
-			site = code.Site{Source: f.source, Cooperative: c.cooperative}
-			site.Address, isSite = w.Settle(c.place).Number()
-			if isSite = isSite && site.Address > fromCaller && identify(w, &site); isSite {
-				c.read(w, &site, detail)
+			site := code.Site{Source: f.source}
+			c := identify(w, &site)
+			if c == nil {
+				return
 			}
-		}, func() {
-			if isSite {
+			site.Address = cmp.Or(site.Address, c.address)
+			site.Cooperative = c.cooperative
+			c.read(w, &site, detail)
+			if !slices.Contains(sites, site) && w.IsPossible() {
 				sites = append(sites, site)
 			}
 		})
@@ -116,7 +111,14 @@ func (f *finder) explore(call *flow.Call, c configuration, identify func(*flow.W
 			return sites
 		}
 	}
-	return append(sites, f.openSite(call.Address))
+	return []code.Site{f.openSite(call.Address)}
+}
+
+func (f *finder) finestDetail() int {
+	if f.hasManyKernels() {
+		return withoutGrid
+	}
+	return everything
 }
 
 // read fills in a site's numbers. What is beyond the detail is known only as far as the rest settles it.

@@ -82,8 +82,12 @@ func effectOf(name string) (e effect, isKnown bool) {
 
 // applyEffect applies a call of a library function, and reports whether it knows the function.
 func applyEffect(name string, call *flow.Call, machine flow.Machine) bool {
-	if name == "memcpy" || name == "memmove" {
+	switch name {
+	case "memcpy", "memmove":
 		return copyMemory(call, machine)
+	case "setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext", "swapcontext":
+		machine.ShareFrame() // They return again, after the code that follows them has run.
+		return true
 	}
 	e, isKnown := effectOf(name)
 	if !isKnown {

@@ -75,7 +75,19 @@ func Find(b blob.Blob) ([]code.Site, error) {
 }
 
 // startAfresh drops the analyses so far, which knew less of the functions that they call.
-func (f *finder) startAfresh() { f.analyzer = flow.NewAnalyzer(f.image, f.processor, model{f}) }
+func (f *finder) startAfresh() {
+	f.analyzer = flow.NewAnalyzer(f.image, f.processor, model{f}, f.effort())
+}
+
+// effort shares the work out among the file's kernels, so that a library with thousands takes seconds.
+func (f *finder) effort() flow.Effort {
+	if f.hasManyKernels() {
+		return flow.Effort{InlineSteps: 5000, Evaluations: 2000, Callers: 8, Depth: 2}
+	}
+	return flow.Effort{InlineSteps: 1_000_000, Evaluations: 100_000, Callers: 100, Depth: 5}
+}
+
+func (f *finder) hasManyKernels() bool { return len(f.kernels) > 1000 }
 
 // callersOf returns the functions that refer to any of the given ones, in the order of their addresses.
 func (f *finder) callersOf(callees ...uint64) []*image.Function {

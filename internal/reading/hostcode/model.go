@@ -2,23 +2,18 @@ package hostcode
 
 import "github.com/launchfit/launchfit/internal/reading/hostcode/internal/flow"
 
-// The notes that flow carries from a push to its launch. A dim3 travels as two values: x and y, and then z.
+// The notes that flow carries from a push to its launch.
 const (
-	noteGrid = iota
-	noteGridZ
-	noteBlock
-	noteBlockZ
-	noteSmem
 	// notePlace is the address of the push, 0 if nothing is pushed, or fromCaller.
-	notePlace
+	notePlace = iota
+	// noteOuterPlace is that of the push before, since a launch's arguments may make a launch of their own.
+	noteOuterPlace
 	// notePopped is 1 from a pop to its launch, and otherwise 0.
 	notePopped
 )
 
 // fromCaller is the place of a configuration that a stub has popped.
 const fromCaller = 1
-
-var nothingPushed = [flow.Notes]flow.Value{notePlace: flow.Constant(0), notePopped: flow.Constant(0)}
 
 // A model tells flow what the runtime's functions, the stubs and the usual library functions do.
 type model struct{ *finder }
@@ -32,25 +27,28 @@ func (m model) NeverReturns(callee uint64) bool { return neverReturns(m.nameOf(c
 func (m model) Apply(call *flow.Call, machine flow.Machine) bool {
 	switch m.roles[call.Callee] {
 	case pushes:
-		machine.SetNotes([flow.Notes]flow.Value{
-			call.Argument(0), call.Argument(1), call.Argument(2), call.Argument(3), call.Argument(4),
-			flow.Constant(call.Address), flow.Constant(0),
-		})
+		machine.SetNotes([flow.Notes]flow.Value{flow.Constant(call.Address), call.Notes[notePlace], flow.Constant(0)})
 		machine.Return(flow.Constant(0)) // If it fails, nothing is launched.
 	case pops:
 		pop(call, machine)
-	case launches, launchesCooperatively, launchesWithConfig:
-		machine.SetNotes(nothingPushed) // They only read what they are given.
+	case launches:
+		if followsPop(call) {
+			takeConfiguration(call, machine)
+		}
 	case getsHandle:
 		machine.Forget(call.Argument(0), 8)
-	case registers, setsAttribute:
+	case launchesCooperatively, launchesWithConfig, registers, setsAttribute: // They only read what they are given.
 	default:
-		if !m.stubs[call.Callee] {
+		if !m.stubs[call.Callee] && (!followsPop(call) || !m.passesLaunchOn(call.Callee)) {
 			return applyEffect(m.nameOf(call.Callee), call, machine)
 		}
-		machine.SetNotes(nothingPushed)
+		takeConfiguration(call, machine)
 	}
 	return true
+}
+
+func takeConfiguration(call *flow.Call, machine flow.Machine) {
+	machine.SetNotes([flow.Notes]flow.Value{call.Notes[noteOuterPlace], flow.Constant(0), flow.Constant(0)})
 }
 
 // followsPop reports whether a call may be the launch of a stub.
@@ -59,19 +57,16 @@ func followsPop(call *flow.Call) bool {
 	return !isKnown || popped != 0
 }
 
-// pop writes the configuration to the places that the call is given.
+// pop applies a pop. What it writes is left unknown, since the launch is read off the push.
 func pop(call *flow.Call, machine flow.Machine) {
 	notes := call.Notes
-	if place, isKnown := notes[notePlace].Number(); isKnown && place == 0 {
-		notes = [flow.Notes]flow.Value{notePlace: flow.Constant(fromCaller)}
+	if notes[notePlace] == flow.Constant(0) {
+		notes[notePlace] = flow.Constant(fromCaller)
 	}
 	notes[notePopped] = flow.Constant(1)
 	machine.SetNotes(notes)
-	for argument, note := range []int{noteGrid, noteBlock} {
-		machine.Store(call.Argument(argument), 0, 8, notes[note])
-		machine.Store(call.Argument(argument), 8, 4, notes[note+1])
+	for argument, bytes := range []int64{12, 12, 8, 8} {
+		machine.Forget(call.Argument(argument), bytes)
 	}
-	machine.Store(call.Argument(2), 0, 8, notes[noteSmem])
-	machine.Forget(call.Argument(3), 8)
 	machine.Return(flow.Constant(0))
 }

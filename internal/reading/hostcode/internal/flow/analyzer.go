@@ -13,9 +13,19 @@ const (
 	largestFunction = 2 << 20
 	mostSteps       = 4_000_000
 	mostRestarts    = 16
-	// mostCached bounds the instructions and the calls that are remembered for other functions.
-	mostCached = 200_000
+	// mostCached bounds the steps whose results are remembered for other functions.
+	mostCached = 500_000
 )
+
+// An Effort bounds the work that is worth doing for each function and call of a file.
+type Effort struct {
+	// InlineSteps is the steps of a function after which only the smallest callees are followed in place.
+	InlineSteps int
+	// Evaluations bounds the values that are computed in exploring one call, over all its ways.
+	Evaluations int
+	// Callers bounds the functions that arguments are followed into, and Depth how far up that goes.
+	Callers, Depth int
+}
 
 // ErrTooLarge is the error for a function that is beyond the limits.
 var ErrTooLarge = errors.New("the function is too large to follow")
@@ -36,6 +46,7 @@ type Analyzer struct {
 	image     *image.Image
 	processor *lift.Processor
 	model     Model
+	effort    Effort
 
 	outlines map[*image.Function]*outline
 	bodies   map[*image.Function]*body
@@ -47,11 +58,12 @@ type Analyzer struct {
 }
 
 // NewAnalyzer returns an analyzer for a file.
-func NewAnalyzer(m *image.Image, processor *lift.Processor, model Model) *Analyzer {
+func NewAnalyzer(m *image.Image, processor *lift.Processor, model Model, effort Effort) *Analyzer {
 	return &Analyzer{
 		image:     m,
 		processor: processor,
 		model:     model,
+		effort:    effort,
 		outlines:  map[*image.Function]*outline{},
 		bodies:    map[*image.Function]*body{},
 		calls:     map[*image.Function][]*Call{},
@@ -80,9 +92,22 @@ func (a *Analyzer) Calls(f *image.Function) ([]*Call, error) {
 	}
 	if err == nil {
 		a.calls[f] = calls
-		a.cached += 8 * len(calls)
 	}
 	return calls, err
+}
+
+// Owner returns the function that another is the cold part of, or that one itself. A cold part jumps back into
+// the middle of its function.
+func (a *Analyzer) Owner(f *image.Function) *image.Function {
+	for _, target := range a.outline(f).jumps {
+		other := a.image.FunctionAt(target)
+		isLarger := other != nil && other.Start != target && other.End-other.Start > f.End-f.Start
+		entersPart := func(jump uint64) bool { return jump >= f.Start && jump < f.End }
+		if isLarger && slices.ContainsFunc(a.outline(other).jumps, entersPart) {
+			return other
+		}
+	}
+	return f
 }
 
 // follow runs a function from its entry, with callees in place down to the given depth.
@@ -95,7 +120,9 @@ func (a *Analyzer) follow(b *body, inlineDepth int) (calls []*Call, err error) {
 		}
 	}()
 	r := &run{Analyzer: a, expressions: expressions{}, inlineDepth: inlineDepth, frameTops: []int64{0}}
-	return r.walk(b, r.entryState()).calls(), nil
+	calls = r.walk(b, r.entryState()).calls()
+	a.cached += r.steps
+	return calls, nil
 }
 
 // An outline is what can be told of a function without following it.

@@ -29,16 +29,15 @@ func fold(kind lift.Kind, a, b Value, size uint8) Value {
 	case lift.ShiftLeft, lift.ShiftRight, lift.ShiftRightSigned:
 		return shift(kind, a, b)
 	case lift.Add:
-		if zerosA|zerosB == ^uint64(0) {
-			return fold(lift.Or, a, b, size) // Nothing carries.
-		}
+		// A carry is known where it is the same for the least and for the greatest operands.
+		mostA, mostB := a.bits|^a.known, b.bits|^b.known
+		carriesDiffer := ((mostA + mostB) ^ mostA ^ mostB) ^ ((a.bits + b.bits) ^ a.bits ^ b.bits)
+		return partly(a.bits+b.bits, a.known&b.known&^carriesDiffer)
 	}
-	// A sum or a product is known up to the lowest bit that is unknown in an operand.
+	// A difference or a product is known up to the lowest bit that is unknown in an operand.
 	both := a.known & b.known
 	low := both &^ (both + 1)
 	switch {
-	case kind == lift.Add:
-		return partly(a.bits+b.bits, low)
 	case kind == lift.Subtract:
 		return partly(a.bits-b.bits, low)
 	case kind == lift.Multiply:

@@ -83,6 +83,9 @@ func (m Machine) Share(pointer Value, size int64) {
 // ForgetShared makes all memory unknown whose address has been handed out.
 func (m Machine) ForgetShared() { m.run.forgetEscaped() }
 
+// ShareFrame is Share for the whole frame.
+func (m Machine) ShareFrame() { m.Share(atFrame(bottomOfFrame), 0) }
+
 // SetNotes replaces the values that the model carries along.
 func (m Machine) SetNotes(notes [Notes]Value) { copy(m.run.state.registers[firstNote:], notes[:]) }
 
@@ -176,7 +179,9 @@ func (r *run) handOver(c *Call) {
 // frame are worth more, since the frame would otherwise be lost.
 const (
 	largestInlined, largestInlinedForFrame = 192, 4096
-	deepestInline                          = 4
+	// Once a function has used up its steps for that, it is only such as dim3's constructor.
+	largestInlinedLate = 96
+	deepestInline      = 4
 )
 
 func (r *run) mayInline(c *Call) bool {
@@ -188,8 +193,8 @@ func (r *run) mayInline(c *Call) bool {
 	if slices.ContainsFunc(c.arguments, Value.InFrame) || r.get(r.processor.ResultAddress).InFrame() {
 		limit = largestInlinedForFrame
 	}
-	if r.steps > mostSteps/4 {
-		limit = largestInlined // The rest of the steps are for the function itself.
+	if r.steps > r.effort.InlineSteps {
+		limit = min(limit, largestInlinedLate)
 	}
 	return f.End-f.Start <= limit && !slices.ContainsFunc(r.Callees(f), r.model.Knows)
 }

@@ -66,7 +66,11 @@ func (r *run) apply(op *lift.Op) {
 	case lift.Store:
 		r.store(address(), op.Size, r.get(op.B))
 	case lift.ForgetMemory:
-		r.forget(address(), int64(op.Size))
+		size := int64(op.Size)
+		if most, isKnown := r.get(op.B).Number(); size == 0 && isKnown && most < 1<<31 {
+			size = int64(most)
+		}
+		r.forget(address(), size)
 	case lift.Synchronize:
 		r.forgetEscaped()
 	case lift.Compare:
@@ -75,9 +79,14 @@ func (r *run) apply(op *lift.Op) {
 		registers[comparedSize] = Constant(uint64(op.Size))
 	case lift.ForgetFlags:
 		clear(registers[comparedA : comparedSize+1])
+		if op.Size != 0 {
+			registers[comparedA], registers[comparedB] = r.identify(r.get(op.A)), Constant(0)
+			registers[comparedSize] = Constant(uint64(op.Size) | zeroAndSignOnly)
+		}
 	case lift.Test:
 		v := partly(0, ^uint64(1))
-		if size, isKnown := registers[comparedSize].Number(); isKnown {
+		size, isKnown := registers[comparedSize].Number()
+		if asks := op.Condition &^ 1; isKnown && (size&zeroAndSignOnly == 0 || asks == lift.Equal || asks == lift.Negative) {
 			v = r.test(op.Condition, r.identify(registers[comparedA]), r.identify(registers[comparedB]), uint8(size))
 		}
 		r.set(op.To, v)
@@ -85,6 +94,9 @@ func (r *run) apply(op *lift.Op) {
 		r.set(op.To, r.arithmetic(op))
 	}
 }
+
+// zeroAndSignOnly marks the size of a comparison whose other flags are not known.
+const zeroAndSignOnly = 1 << 8
 
 // realigned is how far a frame that is aligned or grown at run time is taken to move. The exact distance is not
 // known, and does not matter as long as the two parts do not seem to overlap.
@@ -146,7 +158,7 @@ func (w *walk) jump(b *block, i int, target Value, outputs []*state) {
 		outputs[0] = w.state
 		return
 	}
-	for _, index := range w.casesOf(i, target) {
+	for _, index := range w.casesOf(target) {
 		if !slices.Contains(w.body.switchTargets[i], index) {
 			w.body.switchTargets[i] = append(w.body.switchTargets[i], index)
 			w.foundTargets = true

@@ -1,29 +1,26 @@
 package flow
 
 import (
-	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/image"
 	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/lift"
 )
 
-// Limits on exploring one call.
-const (
-	mostWays        = 600
-	deepestCaller   = 5
-	mostCallers     = 100
-	mostEvaluations = 20_000
-)
+// mostWays bounds the ways of one call.
+const mostWays = 2000
 
-// Explore calls evaluate once for each way in which the values that it asks for can come about. After each it
-// calls keep, unless the branches on that way contradict each other. It reports whether it has seen them all.
-func (a *Analyzer) Explore(call *Call, evaluate func(*Way), keep func()) (isComplete bool) {
+// Explore calls visit once for each way in which the values that it asks for can come about. It reports whether
+// it has seen them all.
+func (a *Analyzer) Explore(call *Call, visit func(*Way)) (isComplete bool) {
 	var decisions []decision
+	w := &Way{analyzer: a, chosen: map[question]int{}, known: map[question]evaluated{}}
 	for range mostWays {
-		w := &Way{analyzer: a, decisions: decisions, chosen: map[question]int{}, known: map[question]evaluated{}}
+		clear(w.chosen)
+		clear(w.known)
+		w.decisions, w.decided = decisions, 0
 		w.root = &context{call: call}
-		w.guards = []guardsIn{{call.guards, w.root}}
-		evaluate(w)
-		if w.isPossible() {
-			keep()
+		w.guards = append(w.guards[:0], guardsIn{call.guards, w.root})
+		visit(w)
+		if w.evaluations >= a.effort.Evaluations {
+			return false
 		}
 		// Count up, as an odometer does.
 		decisions = w.decisions
@@ -88,6 +85,15 @@ func (w *Way) Settle(v Value) Value {
 	return w.evaluate(v, w.root).number()
 }
 
+// Pick returns the one of several values that a value is on this way. Unlike Settle, it leaves that as it is.
+func (w *Way) Pick(v Value) Value {
+	w.onlyLooks = false
+	for v.node != nil && (v.node.form == joined || v.node.form == selected) {
+		v = w.pick(v.node, w.root)
+	}
+	return v
+}
+
 // Look returns a value as far as the choices so far settle it. Nothing can be settled after it.
 func (w *Way) Look(v Value) Value {
 	w.onlyLooks = true
@@ -131,7 +137,7 @@ func (w *Way) evaluate(v Value, in *context) evaluated {
 	}
 	q := question{in: in, node: v.node}
 	e, isKnown := w.known[q]
-	if !isKnown && w.evaluations < mostEvaluations {
+	if !isKnown && w.evaluations < w.analyzer.effort.Evaluations {
 		w.evaluations++
 		e = w.evaluateNode(v.node, in)
 		w.known[q] = e
@@ -146,7 +152,11 @@ func (w *Way) evaluateNode(n *node, in *context) evaluated {
 	case loaded:
 		return w.load(n, in)
 	case computed:
-		a, b := w.evaluate(n.a, in), w.evaluate(n.b, in)
+		a := w.evaluate(n.a, in)
+		if a.Value == (Value{}) && n.kind != lift.And && n.kind != lift.Or && n.kind < lift.ShiftLeft {
+			return evaluated{} // Nothing of it can be known, so the ways of b need not be told apart.
+		}
+		b := w.evaluate(n.b, in)
 		if b.node == frame {
 			a, b = b, a
 		}
@@ -164,24 +174,30 @@ func (w *Way) evaluateNode(n *node, in *context) evaluated {
 		if option, isChosen := w.choose(question{in: in, node: n}, 2); isChosen {
 			return evaluated{Value: Constant(uint64(option))}
 		}
-	case selected:
-		if holds, isKnown := w.evaluate(n.c, in).isNonZero(); isKnown && holds {
-			return w.evaluate(n.a, in)
-		} else if isKnown {
-			return w.evaluate(n.b, in)
-		}
-	case joined:
-		if path, isChosen := w.choose(question{in: in, join: n.join}, len(n.inputs)); isChosen {
-			w.guards = append(w.guards, guardsIn{n.join.guards[path], in})
-			return w.evaluate(n.inputs[path], in)
-		}
+	case selected, joined:
+		return w.evaluate(w.pick(n, in), in)
 	}
 	return evaluated{}
 }
 
+// pick returns the value that a selected or a joined node has on this way, or an unknown.
+func (w *Way) pick(n *node, in *context) Value {
+	if n.form == selected {
+		if holds, isKnown := w.evaluate(n.c, in).isNonZero(); isKnown && holds {
+			return n.a
+		} else if isKnown {
+			return n.b
+		}
+	} else if path, isChosen := w.choose(question{in: in, join: n.join}, len(n.inputs)); isChosen {
+		w.guards = append(w.guards, guardsIn{n.join.guards[path], in})
+		return n.inputs[path]
+	}
+	return Value{}
+}
+
 // argument returns what a caller passes.
 func (w *Way) argument(n *node, in *context) evaluated {
-	if in.caller == nil && in.depth < deepestCaller {
+	if in.caller == nil && in.depth < w.analyzer.effort.Depth && !w.onlyLooks {
 		calls, hasOthers := w.analyzer.callersOf(in.call.From)
 		options := len(calls)
 		if hasOthers {
@@ -220,55 +236,4 @@ func (w *Way) load(n *node, in *context) evaluated {
 		seen = &in.caller.call.memory
 	}
 	return w.evaluate(seen.read(in.call.expressions, int64(address.bits), n.size), in)
-}
-
-// isPossible reports whether the branches on the way agree with its choices, and with each other.
-func (w *Way) isPossible() bool {
-	w.onlyLooks = true
-	seen := map[guardsIn]bool{}
-	for i := 0; i < len(w.guards); i++ { //nolint:intrange // Evaluating a guard may add more.
-		for g := w.guards[i]; g.guard != nil && !seen[g]; g.guard = g.before {
-			seen[g] = true
-			test := Value{node: g.test}
-			if passes, isKnown := w.evaluate(test, g.in).isNonZero(); isKnown && passes != g.passes {
-				return false
-			}
-			w.known[question{in: g.in, node: g.test}] = evaluated{Value: boolean(g.passes)}
-		}
-	}
-	return true
-}
-
-// callersOf returns the calls of a function, and whether there may be others that cannot be followed.
-func (a *Analyzer) callersOf(f *image.Function) (calls []*Call, hasOthers bool) {
-	if known := a.callers[f]; known != nil {
-		return known.calls, known.hasOthers
-	}
-	hasOthers = f.Exported
-	seen := map[*image.Function]bool{}
-	for _, reference := range a.image.References(f.Start) {
-		if !reference.IsCall || reference.From == nil || len(seen) == mostCallers {
-			hasOthers = true
-			continue
-		}
-		if seen[reference.From] {
-			continue
-		}
-		seen[reference.From] = true
-		all, err := a.Calls(reference.From)
-		hasOthers = hasOthers || err != nil
-		for _, c := range all {
-			if c.Callee == f.Start {
-				calls = append(calls, c)
-			}
-		}
-	}
-	hasOthers = hasOthers || len(calls) == 0
-	a.callers[f] = &callers{calls: calls, hasOthers: hasOthers}
-	return calls, hasOthers
-}
-
-type callers struct {
-	calls     []*Call
-	hasOthers bool
 }

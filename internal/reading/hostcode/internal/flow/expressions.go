@@ -82,6 +82,14 @@ func (n *node) staysUnder(mask uint64) bool {
 	return possible&^mask == 0
 }
 
+// withoutMask returns the value that another is the low half of, or that one itself.
+func withoutMask(v Value) Value {
+	if n := v.node; n != nil && n.form == computed && n.kind == lift.And && n.b == Constant(lowBytes(4)) {
+		return n.a
+	}
+	return v
+}
+
 func (n *node) isNegatedTest() bool {
 	return n.form == computed && n.kind == lift.Xor && n.b == Constant(1) && n.a.node != nil && n.a.node.form == tested
 }

@@ -54,7 +54,11 @@ func (r *run) enterLoop(l *loop) *state {
 	for _, place := range l.escaped {
 		s.escaped, _ = withSpan(s.escaped, place)
 	}
-	s.callersIntact = s.callersIntact && !l.writesCallers
+	// The loop may be waiting for another thread, with loads that look like any others.
+	isIntact := s.callersIntact && !l.writesCallers
+	r.state = s
+	r.forgetEscaped()
+	s.callersIntact = isIntact
 	l.start = s.clone()
 	return s
 }

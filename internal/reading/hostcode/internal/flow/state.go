@@ -7,7 +7,7 @@ import (
 )
 
 // Notes is how many values a [Model] can carry along the paths, as if in registers that no call changes.
-const Notes = 7
+const Notes = 3
 
 // A state's registers are the processor's general ones and its temporaries, and then these.
 const (

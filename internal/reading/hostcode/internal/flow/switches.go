@@ -7,7 +7,7 @@ const mostCases = 1024
 
 // casesOf returns the instructions that an indirect jump may lead to within the function. A compiler computes
 // the target from an entry of a table in read-only data, so each entry is tried in its place.
-func (w *walk) casesOf(jump int, target Value) (cases []int) {
+func (w *walk) casesOf(target Value) (cases []int) {
 	if address, isNumber := target.Number(); isNumber {
 		if index, isInside := w.body.indexOf(address); isInside && index > 0 {
 			return []int{index}
@@ -19,7 +19,7 @@ func (w *walk) casesOf(jump int, target Value) (cases []int) {
 		return nil
 	}
 	table := entry.a.node.b.bits
-	for n := range w.body.caseCount(jump) {
+	for n := range w.caseCount(entry) {
 		w.spend(8)
 		content, isConstant := w.image.Constant(table+n*uint64(entry.size), int(entry.size))
 		address, isNumber := withEntry(target, entry, content, 0).Number()
@@ -66,21 +66,29 @@ func withEntry(v Value, entry *node, content uint64, depth int) Value {
 	return Value{}
 }
 
-// caseCount returns the entries of a jump's table, going by the range check just before it.
-func (b *body) caseCount(jump int) uint64 {
-	const furthest = 12
-	for i := jump - 1; i >= max(jump-furthest, 0); i-- {
-		if b.ending(i).Kind != lift.Branch || i == 0 {
+// caseCount returns the entries of a table, going by the range check of its index on the way to the jump.
+func (w *walk) caseCount(entry *node) uint64 {
+	for g := w.state.guards; g != nil; g = g.before {
+		bound, isNumber := g.test.b.Number()
+		if !isNumber || bound >= mostCases || !hasPart(entry.a, withoutMask(g.test.a), 0) {
 			continue
 		}
-		for before := i - 1; before >= max(i-3, 0); before-- {
-			for _, op := range b.opsOf(before) {
-				if op.Kind == lift.Compare && op.B == lift.None && op.Immediate > 0 && op.Immediate < mostCases {
-					return uint64(op.Immediate) + 1
-				}
-			}
+		if g.test.condition == lift.Above && !g.passes {
+			return bound + 1
+		} else if g.test.condition == lift.Below && g.passes {
+			return bound
 		}
-		break
+	}
+	// Whatever follows a table of small entries would pass for more of them.
+	if entry.size < 4 {
+		return 0
 	}
 	return mostCases
+}
+
+func hasPart(v, part Value, depth int) bool {
+	if v == part || v.node == nil || v.node.form != computed || depth == deepestTarget {
+		return v == part
+	}
+	return hasPart(v.node.a, part, depth+1) || hasPart(v.node.b, part, depth+1)
 }
