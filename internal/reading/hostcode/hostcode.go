@@ -82,7 +82,7 @@ func (f *finder) startAfresh() {
 // effort shares the work out among the file's kernels, so that a library with thousands takes seconds.
 func (f *finder) effort() flow.Effort {
 	if f.hasManyKernels() {
-		return flow.Effort{InlineSteps: 5000, Evaluations: 2000, Callers: 8, Depth: 2}
+		return flow.Effort{InlineSteps: 0, Evaluations: 2000, Callers: 4, Depth: 2}
 	}
 	return flow.Effort{InlineSteps: 1_000_000, Evaluations: 100_000, Callers: 100, Depth: 5}
 }

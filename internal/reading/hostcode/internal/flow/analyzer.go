@@ -96,20 +96,6 @@ func (a *Analyzer) Calls(f *image.Function) ([]*Call, error) {
 	return calls, err
 }
 
-// Owner returns the function that another is the cold part of, or that one itself. A cold part jumps back into
-// the middle of its function.
-func (a *Analyzer) Owner(f *image.Function) *image.Function {
-	for _, target := range a.outline(f).jumps {
-		other := a.image.FunctionAt(target)
-		isLarger := other != nil && other.Start != target && other.End-other.Start > f.End-f.Start
-		entersPart := func(jump uint64) bool { return jump >= f.Start && jump < f.End }
-		if isLarger && slices.ContainsFunc(a.outline(other).jumps, entersPart) {
-			return other
-		}
-	}
-	return f
-}
-
 // follow runs a function from its entry, with callees in place down to the given depth.
 func (a *Analyzer) follow(b *body, inlineDepth int) (calls []*Call, err error) {
 	defer func() {
