@@ -99,7 +99,7 @@ func (l *launchesCommand) printCSV(sites []code.Site) error {
 	omitted, err := report.LaunchList(l.out, sites)
 	if omitted.Sites > 0 {
 		l.note("note", fmt.Sprintf("The list leaves out %s whose kernel, block or cluster is known only at run time, "+
-			"or whose block or grid is empty; --json has them.", words.Count(omitted.Sites, "site")))
+			"or that have an axis of 0 or UINT_MAX; --json has them.", words.Count(omitted.Sites, "site")))
 	}
 	if omitted.Smem > 0 {
 		l.note("note", fmt.Sprintf("In %s, dynamic_smem is known only at run time. It is left empty, "+

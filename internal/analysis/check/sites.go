@@ -98,8 +98,8 @@ func judgeKernel(d *devices.Device, k *occupancy.Kernel, site *code.Site) *Launc
 	sure.ClusterOptIn = false
 	open := openValues(site)
 	switch {
-	case hasZeroAxis(site):
-		l.doubt(OpenSize, "the block or the grid has an axis of 0, which the program probably overwrites or skips")
+	case site.HasPlaceholder():
+		l.doubt(OpenSize, "the block or the grid has an axis of 0 or UINT_MAX, which is probably a default or a clamp")
 		l.Fixes = nil
 	case l.Verdict == occupancy.Fails && !BlockIsKnown(site):
 		l.Reason += "; an axis that is known only at run time is taken to be 1"
@@ -178,14 +178,9 @@ func openValues(site *code.Site) []string {
 
 func isKnown(size [3]int64) bool { return !slices.Contains(size[:], code.AtRunTime) }
 
-// hasZeroAxis reports whether a block or a grid is empty. Such a constant is more often a default than a bug.
-func hasZeroAxis(site *code.Site) bool {
-	return slices.Contains(site.Block[:], 0) || slices.Contains(site.Grid[:], 0)
-}
-
 // BlockIsKnown reports whether the host code shows every axis of a site's block.
 func BlockIsKnown(site *code.Site) bool {
-	return isKnown(site.Block) && !slices.Contains(site.Block[:], 0)
+	return isKnown(site.Block) && !slices.ContainsFunc(site.Block[:], code.IsPlaceholder)
 }
 
 // GridIsKnown reports whether the host code shows every axis of a site's grid.

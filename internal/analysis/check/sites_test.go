@@ -55,6 +55,7 @@ func TestVerdictOnASite(t *testing.T) {
 		"known axes fail":  {func(s *code.Site) { s.Block = size{1024, open, 1} }, fails, NoGap},
 		"empty block":      {func(s *code.Site) { s.Block[0] = 0 }, unknown, OpenSize},
 		"empty grid":       {func(s *code.Site) { s.Grid[0] = 0 }, unknown, OpenSize},
+		"clamped grid":     {func(s *code.Site) { s.Grid[0] = 1<<32 - 1 }, unknown, OpenSize},
 		"open smem":        {func(s *code.Site) { s.DynamicSmem = open }, unknown, OpenSize},
 		"needs no opt-in":  {func(s *code.Site) { s.DynamicSmem = 48 << 10 }, ok, NoGap},
 		"may opt in":       {func(s *code.Site) { s.DynamicSmem = 64 << 10 }, unknown, OpenOptIn},

@@ -32,8 +32,7 @@ func LaunchList(out io.Writer, sites []code.Site) (Omitted, error) {
 	records := [][]string{launchListHeader}
 	for _, site := range sites {
 		isOpen := site.Symbol == "" || slices.Min(site.Block[:]) < 0 || slices.Min(site.Cluster[:]) < 0
-		isEmpty := slices.Contains(site.Block[:], 0) || slices.Contains(site.Grid[:], 0)
-		if isOpen || isEmpty {
+		if isOpen || site.HasPlaceholder() {
 			omitted.Sites++
 			continue
 		}

@@ -1,5 +1,10 @@
 package code
 
+import (
+	"math"
+	"slices"
+)
+
 // HostLaunches is what the host code of some inputs shows of their launches.
 type HostLaunches struct {
 	Sites []Site
@@ -31,4 +36,13 @@ type HostFile struct {
 // WithoutHostCode returns the outcome for a file of a format that holds no launches. format is a noun: "a cubin".
 func WithoutHostCode(source, format string) HostFile {
 	return HostFile{Unread: &Unread{Source: source, Reason: format + " has no host code"}}
+}
+
+// IsPlaceholder reports whether an axis of a block or a grid is a constant that a program has without meaning to
+// launch it: 0 as a default that it overwrites or skips, and UINT_MAX as the bound to which it clamps a size.
+func IsPlaceholder(axis int64) bool { return axis == 0 || axis == math.MaxUint32 }
+
+// HasPlaceholder reports whether any axis of the site's block or grid is a placeholder.
+func (s *Site) HasPlaceholder() bool {
+	return slices.ContainsFunc(s.Block[:], IsPlaceholder) || slices.ContainsFunc(s.Grid[:], IsPlaceholder)
 }
