@@ -59,6 +59,14 @@ type Source struct {
 	Text []byte
 	// Relocatable is true if the module is known to be input to a device link.
 	Relocatable bool
+	// LinkInputs holds all of the program's relocatable modules, if this is one of them.
+	LinkInputs []LinkInput
+}
+
+// A LinkInput is the code of one relocatable module, as far as it was read.
+type LinkInput struct {
+	// PTX and Cubins are by compute capability, such as 53.
+	PTX, Cubins map[int][]byte
 }
 
 // An Access is the loads, or the stores, that go to one array in one pattern.

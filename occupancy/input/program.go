@@ -139,6 +139,7 @@ func (p *Program) symbols() *symbol.Index {
 func (p *Program) settle() {
 	p.dropEmpty()
 	p.linkProfiles()
+	p.shareLinkInputs()
 	p.lendPTX() // This has to tell the files apart, so it comes before they are merged.
 	p.mergeStandalone()
 	p.setAsidePTX()

@@ -37,7 +37,7 @@ type Result struct {
 	// refused the fix.
 	Registers occupancy.Range
 	Spills    compiler.Spills
-	// OwnCodeOnly is true if Spills leaves out callees that were not compiled.
+	// OwnCodeOnly is true if Spills leaves out callees in other files.
 	OwnCodeOnly bool
 	// Caveats holds a clause for each reason why the real build may give other numbers.
 	Caveats []string
@@ -64,7 +64,7 @@ func (r *Result) Rewrite(fixes []string) []string {
 	price := fmt.Sprintf("%s for %s then gives %s", r.Compiler, r.Target, r.usage())
 	caveats := ""
 	if len(r.Caveats) > 0 {
-		caveats = "; your build may differ, since " + words.And(r.Caveats)
+		caveats = "; a rebuild may give other numbers, since " + words.And(r.Caveats)
 	}
 
 	switch r.Outcome {

@@ -1,8 +1,9 @@
 // Package tryfix finds the price of the fix that adds launch bounds. It compiles a kernel's PTX under those bounds,
 // and asks package occupancy whether the launch then succeeds.
 //
-// A binary does not say how it was compiled. So the PTX is also compiled as it stands, and if that does not give the
-// binary's registers, the result says that the real build may differ.
+// The numbers are an estimate, since a real build also gives the bounds to the front end that writes the PTX. Nor does
+// a binary record its flags. So the PTX is also compiled as it stands, and the result says if that does not give the
+// binary's registers.
 package tryfix
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/resize"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/compiler"
 	"github.com/launchfit/launchfit/internal/reading/code"
@@ -103,7 +105,7 @@ func (a *attempt) run(ctx context.Context, target devices.Target) *Result {
 	}
 	a.judge(result)
 	if a.source.callsUnbounded() && result.Outcome != Fails {
-		a.judgeLink(result, before)
+		a.judgeLink(result)
 	}
 	return result
 }
@@ -145,25 +147,24 @@ func (a *attempt) judge(result *Result) {
 }
 
 // judgeLink revises the outcome for a kernel with callees that its bounds do not reach.
-func (a *attempt) judgeLink(result *Result, before *build) {
+func (a *attempt) judgeLink(result *Result) {
 	limit := occupancy.MaxRegisters(&a.device.Arch, result.Threads)
-	linked := a.kernel.Registers
-	const callees = "the functions that it calls in other files, or through a pointer,"
-	remedy := fmt.Sprintf("build their files with -maxrregcount=%d too (not tried)", limit)
 	result.OwnCodeOnly = true
-
-	// If the link raised the kernel's registers, and no callee is in its own file, then one elsewhere has them.
-	raisedElsewhere := linked.Min > before.registers && a.source.reach.Named == 1 && !a.isOtherToolkit(before)
+	if a.kernel.Registers.Max <= limit {
+		return // No callee has more registers than the linked kernel, so all of them fit.
+	}
+	largest, isKnown := a.source.largestExternalCallee(result.Target.CC)
 	switch {
-	case linked.Max <= limit:
-		// No callee has more registers than the linked kernel, so all of them fit.
-	case raisedElsewhere && linked.Min > limit:
-		result.Outcome = Fails
-		result.Reason = fmt.Sprintf("%s do not get the bounds and need %d registers, so the device link fails; %s",
-			callees, linked.Min, remedy)
-	default:
+	case !isKnown:
 		result.Outcome = Unknown
-		result.Reason = fmt.Sprintf("%s do not get the bounds; if the device link refuses them, %s", callees, remedy)
+		result.Reason = fmt.Sprintf("the functions that it calls in other files, or through a pointer, do not get "+
+			"the bounds, and the input does not show their registers; if the device link refuses them, "+
+			"build their files with -maxrregcount=%d too", limit)
+	case largest.registers > limit:
+		result.Outcome = Fails
+		result.Reason = fmt.Sprintf("it calls %s, which is in another file and keeps its %d registers, so the device "+
+			"link fails; build the files of its callees with -maxrregcount=%d too (not tried)",
+			symbol.Short(symbol.NameOf(largest.symbol)), largest.registers, limit)
 	}
 }
 
@@ -174,7 +175,8 @@ func (a *attempt) isOtherToolkit(b *build) bool {
 // caveats lists the reasons why the real build may give other numbers. before is the build without the fix.
 func (a *attempt) caveats(before *build) []string {
 	k := a.kernel
-	var caveats words.Set
+	// The front end recomputes values in place of keeping them, where the bounds leave few registers.
+	caveats := words.Set{"nvcc's front end also optimises for the bounds"}
 	switch {
 	case k.Target.PTX:
 		caveats.Add("the driver compiles this kernel's PTX with a compiler of its own")
@@ -191,11 +193,8 @@ func (a *attempt) caveats(before *build) []string {
 	if k.Behavior.OtherArch != 0 || (k.Virtual != 0 && k.Virtual != ofPTX.CC) {
 		caveats.Add(fmt.Sprintf("the PTX is for %s, and the kernel was compiled from other PTX", ofPTX))
 	}
-	if a.source.entry.HasLaunchBounds() {
-		caveats.Add("the PTX was optimised under the old bounds")
-	}
-	if a.source.relocatable && len(a.source.reach.Functions) > 1 {
-		caveats.Add("the device link, which adds its callees, was not run")
+	if a.source.relocatable && a.source.hasCallees() {
+		caveats.Add("the device link was not run")
 	}
 	return caveats
 }

@@ -37,9 +37,10 @@ func build(t *testing.T, flags ...string) (*occupancy.Kernel, string) {
 	paths := []string{filepath.Join(dir, "kernels.o")}
 	if slices.Contains(flags, "-rdc=true") {
 		objects := []string{"kernels.o"}
-		if slices.Contains(flags, "-DWORK=elsewhere") {
+		if slices.Contains(flags, "-DWORK=elsewhere") || slices.Contains(flags, "-DWORK=with_small_callee") {
 			testenv.Nvcc(t, dir, "-arch=sm_53", "-dc", source(t, "elsewhere.cu"))
 			objects = append(objects, "elsewhere.o")
+			paths = append(paths, filepath.Join(dir, "elsewhere.o"))
 		}
 		testenv.Nvcc(t, dir, append(objects, "-arch=sm_53", "-dlink", "-o", "linked.o")...)
 		paths = append(paths, filepath.Join(dir, "linked.o"))
@@ -77,11 +78,12 @@ func TestTheResultIsThatOfARebuild(t *testing.T) {
 		oldBounds string
 		caveat    string
 	}{
-		"inlined":            {flags: []string{"-DWORK=moments"}},
-		"with a callee":      {flags: []string{"-DWORK=nearby"}},
-		"separate":           {flags: []string{"-DWORK=moments", "-rdc=true"}},
-		"separate, a callee": {flags: []string{"-DWORK=nearby", "-rdc=true"}, caveat: "device link"},
-		"old bounds":         {flags: []string{"-DWORK=moments"}, oldBounds: `__launch_bounds__(128\,2)`, caveat: "old bounds"},
+		"inlined":                  {flags: []string{"-DWORK=moments"}},
+		"with a callee":            {flags: []string{"-DWORK=nearby"}},
+		"separate":                 {flags: []string{"-DWORK=moments", "-rdc=true"}},
+		"separate, a callee":       {flags: []string{"-DWORK=nearby", "-rdc=true"}, caveat: "device link"},
+		"a small callee elsewhere": {flags: []string{"-DWORK=with_small_callee", "-rdc=true"}, caveat: "device link"},
+		"old bounds":               {flags: []string{"-DWORK=moments"}, oldBounds: `__launch_bounds__(128\,2)`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			flags := slices.Clip(append(c.flags, "-arch=sm_53"))
@@ -91,7 +93,7 @@ func TestTheResultIsThatOfARebuild(t *testing.T) {
 			if r.Outcome != tryfix.Works || r.Registers.Max != rebuilt.Registers.Max || r.Spills != spillsIn(log) {
 				t.Errorf("got %+v; a rebuild has %s registers and %+v", r, rebuilt.Registers, spillsIn(log))
 			}
-			caveats := strings.Join(r.Caveats, "; ")
+			caveats := strings.Join(r.Caveats[1:], "; ") // The first is always there.
 			if r.Spills.Stores == 0 || !strings.Contains(caveats, c.caveat) || (c.caveat == "" && caveats != "") {
 				t.Errorf("spills %+v, caveats %q", r.Spills, caveats)
 			}
@@ -102,12 +104,17 @@ func TestTheResultIsThatOfARebuild(t *testing.T) {
 func TestBoundsDoNotReachAnotherFile(t *testing.T) {
 	k, _ := build(t, "-arch=sm_53", "-DWORK=elsewhere", "-rdc=true")
 	r := try(t, k, fullBlock)
-	if r.Outcome != tryfix.Fails || !r.OwnCodeOnly || !strings.Contains(r.Reason, "-maxrregcount=32") {
+	if r.Outcome != tryfix.Fails || !r.OwnCodeOnly || !strings.Contains(r.Reason, "keeps its "+k.Registers.String()) {
 		t.Errorf("got %+v", r)
 	}
 	fixes := r.Rewrite(occupancy.Explain(&nano, k, &fullBlock).Fixes)
 	if last := fixes[len(fixes)-1]; !strings.HasPrefix(last, "__launch_bounds__(1024) alone does not work") {
 		t.Errorf("the fixes are %q", fixes)
+	}
+
+	k.Behavior.Source.LinkInputs = nil
+	if r := try(t, k, fullBlock); r.Outcome != tryfix.Unknown || !strings.Contains(r.Reason, "-maxrregcount=32") {
+		t.Errorf("without the other file, got %+v", r)
 	}
 
 	rebuild := exec.CommandContext(t.Context(), "nvcc", "-arch=sm_53", "-DWORK=elsewhere", theFix, "-rdc=true", "-dlink",
@@ -140,7 +147,7 @@ func TestALaunchMayFailForAnotherCauseToo(t *testing.T) {
 
 func TestFlagsThatTheBinaryHidesAreNoticed(t *testing.T) {
 	k, _ := build(t, "-arch=sm_53", "-DWORK=moments", "-maxrregcount=48")
-	if r := try(t, k, fullBlock); len(r.Caveats) != 1 || !strings.Contains(r.Caveats[0], "where the input has 48") {
+	if r := try(t, k, fullBlock); len(r.Caveats) != 2 || !strings.Contains(r.Caveats[1], "where the input has 48") {
 		t.Errorf("got %+v", r)
 	}
 }

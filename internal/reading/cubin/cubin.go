@@ -54,6 +54,8 @@ type reader struct {
 	image code.Image
 	// virtual is the compute_XX that the cubin was compiled from, or 0.
 	virtual devices.CC
+	// withFunctions reads device functions as if they were kernels.
+	withFunctions bool
 
 	// Sections refer to a kernel by its name, and attributes by its index in the symbol table.
 	byName  map[string]*occupancy.Kernel
@@ -71,16 +73,37 @@ type reader struct {
 // Read parses a cubin. The result keeps no reference to b's memory. With inspect, it also
 // hashes each kernel's code.
 func Read(b blob.Blob, inspect bool) (code.Image, error) {
+	const withFunctions = false
+	return read(b, inspect, withFunctions)
+}
+
+// RegistersOfFunctions returns, by symbol, the registers of a relocatable cubin's kernels and device functions. Each
+// count is without the function's callees.
+func RegistersOfFunctions(b blob.Blob) (map[string]int, error) {
+	const (
+		inspect       = false
+		withFunctions = true
+	)
+	image, err := read(b, inspect, withFunctions)
+	registers := map[string]int{}
+	for _, function := range image.Kernels {
+		registers[function.Symbol] = function.Registers.Min
+	}
+	return registers, err
+}
+
+func read(b blob.Blob, inspect, withFunctions bool) (code.Image, error) {
 	f, err := elffile.Open(b)
 	if err != nil {
 		return code.Image{}, err
 	}
 	r := reader{
-		File:       f,
-		image:      code.Image{Empty: true},
-		byName:     map[string]*occupancy.Kernel{},
-		byIndex:    map[uint32]*occupancy.Kernel{},
-		readBudget: int64(b.Size),
+		File:          f,
+		withFunctions: withFunctions,
+		image:         code.Image{Empty: true},
+		byName:        map[string]*occupancy.Kernel{},
+		byIndex:       map[uint32]*occupancy.Kernel{},
+		readBudget:    int64(b.Size),
 	}
 	r.readHeader()
 	if cc := r.image.Target.CC; cc < oldestCC || len(f.Sections) == 0 {
@@ -120,8 +143,8 @@ func (r *reader) readSymbols(s *elffile.Section) error {
 	}
 	for i := range r.SymbolCount(table) {
 		symbol := r.SymbolAt(table, i)
-		isKernel := symbol.Type == elf.STT_FUNC && symbol.Other&entrySymbol != 0
-		if !isKernel || !symbol.Defined {
+		isWanted := symbol.Other&entrySymbol != 0 || r.withFunctions
+		if symbol.Type != elf.STT_FUNC || !isWanted || !symbol.Defined {
 			continue
 		}
 		name, err := r.NameAt(names, symbol.NameOffset)

@@ -8,13 +8,6 @@ import (
 // boundsDirectives are what __launch_bounds__ compiles to, and __maxnreg__, which a kernel cannot have beside it.
 var boundsDirectives = []string{"maxntid", "minnctapersm", "maxnctapersm", "maxclusterrank", "maxnreg"}
 
-// HasLaunchBounds reports whether the kernel has a directive that WithLaunchBounds would replace.
-func (f *Function) HasLaunchBounds() bool {
-	return slices.ContainsFunc(f.Directives(), func(d Directive) bool {
-		return slices.Contains(boundsDirectives, d.Name)
-	})
-}
-
 // WithLaunchBounds returns a copy of the module's text in which this kernel has __launch_bounds__(threads) in
 // place of its own. Every line keeps its number.
 func (f *Function) WithLaunchBounds(threads int) ([]byte, error) {

@@ -5,6 +5,9 @@
 #include "moments.cuh"
 
 __device__ float elsewhere(const float *in, int n);
+__device__ int halve(int n);
+
+#define with_small_callee(in, n) moments(in, halve(n))
 
 __noinline__ __device__ float nearby(const float *in, int n) { return moments(in, n); }
 
