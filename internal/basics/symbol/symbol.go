@@ -31,6 +31,15 @@ func NameOf(symbol string) string {
 	return bareName(symbol)
 }
 
+// BriefNameOf is NameOf without the template arguments where they are too long to read, as Thrust's are.
+func BriefNameOf(symbol string) string {
+	const longest = 100
+	if name := NameOf(symbol); len(name) <= longest {
+		return name
+	}
+	return demangled(symbol, demangle.NoParams, demangle.NoTemplateParams)
+}
+
 // demangled returns symbol itself if that is not a mangled C++ name.
 func demangled(symbol string, options ...demangle.Option) string {
 	mangled := symbol

@@ -55,7 +55,7 @@ func nameOfSymbol(symbol string) string {
 	if !strings.HasPrefix(symbol, "_Z") {
 		return symbol
 	}
-	return cxx.NameOf(symbol)
+	return cxx.BriefNameOf(symbol)
 }
 
 // isGenerated reports whether nvcc wrote a source file.
