@@ -115,7 +115,7 @@ func (f *finder) explore(call *flow.Call, identify identifier) (sites []code.Sit
 }
 
 func (f *finder) finestDetail() int {
-	if f.hasManyKernels() {
+	if f.hasManyKernels {
 		return withoutGrid
 	}
 	return everything

@@ -28,6 +28,8 @@ import (
 // ErrProcessor is Find's error for code that is for neither x86-64 nor arm64.
 var ErrProcessor = image.ErrProcessor
 
+const manyKernels = 1000
+
 // A finder holds what has been learned about one file.
 type finder struct {
 	image     *image.Image
@@ -44,6 +46,8 @@ type finder struct {
 	// configuration that its caller has pushed.
 	kernels map[uint64]string
 	stubs   map[uint64]bool
+	// hasManyKernels is true for a library so large that less work is done for each launch.
+	hasManyKernels bool
 }
 
 // Find returns the launch sites of an object, a library or an executable. An error means that its launches were
@@ -68,6 +72,7 @@ func Find(b blob.Blob) ([]code.Site, error) {
 	if err := f.findRuntime(); err != nil {
 		return nil, err
 	}
+	f.hasManyKernels = len(f.kernels) > manyKernels
 	f.findStubs()
 	sites := f.findSites()
 	slices.SortStableFunc(sites, func(a, b code.Site) int { return cmp.Compare(a.Address, b.Address) })
@@ -81,13 +86,11 @@ func (f *finder) startAfresh() {
 
 // effort shares the work out among the file's kernels, so that a library with thousands takes seconds.
 func (f *finder) effort() flow.Effort {
-	if f.hasManyKernels() {
+	if f.hasManyKernels {
 		return flow.Effort{InlineSteps: 0, Evaluations: 2000, Callers: 4, Depth: 2}
 	}
 	return flow.Effort{InlineSteps: 1_000_000, Evaluations: 100_000, Callers: 100, Depth: 5}
 }
-
-func (f *finder) hasManyKernels() bool { return len(f.kernels) > 1000 }
 
 // callersOf returns the functions that refer to any of the given ones, in the order of their addresses.
 func (f *finder) callersOf(callees ...uint64) []*image.Function {

@@ -1,8 +1,10 @@
 package hostcode
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/launchfit/launchfit/internal/basics/parallel"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/flow"
 	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/image"
@@ -10,27 +12,19 @@ import (
 
 // findSites reads the launches of every function that pushes a configuration, or calls the runtime to launch.
 func (f *finder) findSites() []code.Site {
-	var sites []code.Site
-	covered := map[uint64]bool{}
-	for _, function := range f.callersOf(f.withRole(pushes, launches, launchesCooperatively, launchesWithConfig)...) {
-		if f.stubs[function.Start] || f.isOfRuntime(function) {
-			continue
-		}
-		function = f.analyzer.Owner(function)
-		calls, err := f.analyzer.Calls(function)
-		if err != nil {
-			sites = append(sites, f.openSite(function.Start))
-		}
-		// A cold part is followed with its function, and then comes up again as a function of its own.
-		calls = slices.DeleteFunc(slices.Clone(calls), func(c *flow.Call) bool { return covered[c.Address] })
-		for _, call := range calls {
-			covered[call.Address] = true
-		}
-		sites = append(sites, f.pushedLaunches(calls)...)
-		for _, call := range calls {
-			sites = append(sites, f.directLaunches(call)...)
-		}
-	}
+	// Neighbours share their callers, so each part is a run of functions. The parts are few, to bound memory.
+	const smallestPart, mostParts = 256, 4
+	functions := f.callersOf(f.withRole(pushes, launches, launchesCooperatively, launchesWithConfig)...)
+	parts := slices.Collect(slices.Chunk(functions, max(smallestPart, len(functions)/mostParts+1)))
+	found := make([][]code.Site, len(parts))
+	parallel.Each(len(parts), func(i int) {
+		own := *f
+		own.kernels = maps.Clone(f.kernels)
+		own.startAfresh()
+		found[i] = own.sitesIn(parts[i])
+	})
+
+	sites := slices.Concat(found...)
 	seen := map[code.Site]bool{}
 	sites = slices.DeleteFunc(sites, func(s code.Site) bool {
 		isRepeat := seen[s]
@@ -40,6 +34,29 @@ func (f *finder) findSites() []code.Site {
 	f.setOptIns(sites)
 	for i := range sites {
 		sites[i].Function, sites[i].File, sites[i].Line = f.image.Place(sites[i].Address)
+	}
+	return sites
+}
+
+func (f *finder) sitesIn(functions []*image.Function) (sites []code.Site) {
+	covered := map[uint64]bool{}
+	for _, function := range functions {
+		if f.stubs[function.Start] || f.isOfRuntime(function) {
+			continue
+		}
+		calls, err := f.analyzer.Calls(f.analyzer.Owner(function))
+		if err != nil {
+			sites = append(sites, f.openSite(function.Start))
+		}
+		// A function comes up again for its cold part.
+		calls = slices.DeleteFunc(slices.Clone(calls), func(c *flow.Call) bool { return covered[c.Address] })
+		for _, call := range calls {
+			covered[call.Address] = true
+		}
+		sites = append(sites, f.pushedLaunches(calls)...)
+		for _, call := range calls {
+			sites = append(sites, f.directLaunches(call)...)
+		}
 	}
 	return sites
 }
