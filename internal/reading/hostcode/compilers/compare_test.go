@@ -93,9 +93,6 @@ func compare(t *testing.T, sites []code.Site, logged launches) {
 
 	var mayBeUnnamed []launch
 	for _, kernel := range slices.Sorted(maps.Keys(logged)) {
-		if isGap(kernel) {
-			continue
-		}
 		items := found[kernel]
 		if strings.HasPrefix(kernel, "unnamed::") {
 			items = slices.Concat(items, found[""])
@@ -107,9 +104,6 @@ func compare(t *testing.T, sites []code.Site, logged launches) {
 	}
 
 	for _, kernel := range slices.Sorted(maps.Keys(found)) {
-		if isGap(kernel) {
-			continue
-		}
 		possible := logged[kernel]
 		if kernel == "" {
 			possible = mayBeUnnamed

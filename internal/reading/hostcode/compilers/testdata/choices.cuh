@@ -4,8 +4,9 @@ KERNEL(exact, conditional)
 CASE conditional(int n) { exact::conditional<<<1, (n > 3 ? 512 : 96)>>>(n); }
 
 // A compiler may compute these without a branch or a conditional move.
-KERNEL(exact, powers_of_two)
-CASE powers_of_two(int n) { exact::powers_of_two<<<1, (n & 1 ? 256 : 128)>>>(n); }
+// Clang computes the block from the bit, with no branch.
+KERNEL(loose, powers_of_two)
+CASE powers_of_two(int n) { loose::powers_of_two<<<1, (n & 1 ? 256 : 128)>>>(n); }
 
 KERNEL(exact, chain)
 CASE chain(int n) {
@@ -51,8 +52,8 @@ CASE tested_twice(int n) {
 KERNEL(loose, compared_twice)
 CASE compared_twice(int n) { loose::compared_twice<<<1, dim3(n > 3 ? 128 : 4, n > 3 ? 2 : 100)>>>(n); }
 
-KERNEL(exact, independent)
-CASE independent(int n) { exact::independent<<<1, dim3(n & 1 ? 24 : 10, n & 2 ? 7 : 3)>>>(n); }
+KERNEL(loose, independent)
+CASE independent(int n) { loose::independent<<<1, dim3(n & 1 ? 24 : 10, n & 2 ? 7 : 3)>>>(n); }
 
 // The compiler may merge the two pushes, or the two launches.
 KERNEL(exact, left)

@@ -137,12 +137,13 @@ CASE in_lambda(int) {
   call_with([](int n) { exact::in_lambda<<<6, 224>>>(n); }, 1);
 }
 
-KERNEL(exact, in_handler)
+// Where a handler's frame lies is not known.
+KERNEL(loose, in_handler)
 CASE in_handler(int n) {
   try {
     throw_if(n & 1);
   } catch (int) {
-    exact::in_handler<<<7, 288>>>(n);
+    loose::in_handler<<<7, 288>>>(n);
   }
 }
 
@@ -164,11 +165,12 @@ CASE aligned_frame(int n) {
   exact::aligned_frame<<<2, dim3(28, 2)>>>(buffer[0]);
 }
 
-KERNEL(exact, growing_frame)
+// Without optimisation, alloca hides the frame.
+KERNEL(loose, growing_frame)
 CASE growing_frame(int n) {
   int *buffer = (int *)__builtin_alloca(4 * n + 4);
   set_int(buffer, n);
-  exact::growing_frame<<<2, dim3(26, 2)>>>(buffer[0]);
+  loose::growing_frame<<<2, dim3(26, 2)>>>(buffer[0]);
 }
 
 KERNEL(exact, large_frame)

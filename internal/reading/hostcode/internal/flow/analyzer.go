@@ -105,7 +105,8 @@ func (a *Analyzer) follow(b *body, inlineDepth int) (calls []*Call, err error) {
 			panic(recovered)
 		}
 	}()
-	r := &run{Analyzer: a, expressions: expressions{}, inlineDepth: inlineDepth, frameTops: []int64{0}}
+	x := make(expressions, len(b.instructions)/4)
+	r := &run{Analyzer: a, expressions: x, inlineDepth: inlineDepth, frameTops: []int64{0}}
 	calls = r.walk(b, r.entryState()).calls()
 	a.cached += r.steps
 	return calls, nil

@@ -49,6 +49,8 @@ func jumpTarget(op lift.Op) (address uint64, ok bool) {
 
 func (a *Analyzer) liftPart(b *body, f *image.Function) {
 	code := a.image.Code(f)
+	b.instructions = slices.Grow(b.instructions, len(code)/4)
+	b.ops = slices.Grow(b.ops, len(code)/2)
 	for at := 0; at < len(code); {
 		b.instructions = append(b.instructions, instruction{address: f.Start + uint64(at), firstOp: int32(len(b.ops))})
 		var length int

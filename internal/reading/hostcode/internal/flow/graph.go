@@ -18,7 +18,9 @@ type block struct {
 	ports []int
 	// isHeader is true if an edge leads back to it, and isOrphan if none leads to it at all.
 	isHeader, isOrphan bool
-	visited            bool
+	// mayRepeat is true if it lies between the two ends of an edge back, and so may be followed again.
+	mayRepeat bool
+	visited   bool
 }
 
 // successors returns the targets, and then next.
@@ -126,6 +128,11 @@ func sortBlocks(b *body, blocks []*block) *graph {
 	for rank, current := range g.order {
 		current.rank = rank
 	}
+	g.numberEdges()
+	return g
+}
+
+func (g *graph) numberEdges() {
 	for _, current := range g.order {
 		for _, next := range current.successors() {
 			port := next.inputs
@@ -138,5 +145,11 @@ func sortBlocks(b *body, blocks []*block) *graph {
 			current.ports = append(current.ports, port)
 		}
 	}
-	return g
+	earliest := len(g.order)
+	for _, current := range slices.Backward(g.order) {
+		for _, next := range current.successors() {
+			earliest = min(earliest, next.rank)
+		}
+		current.mayRepeat = earliest <= current.rank
+	}
 }

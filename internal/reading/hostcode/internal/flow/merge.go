@@ -43,7 +43,10 @@ func (r *run) merge(inputs []*state) *state {
 		}
 	}
 	values := make([]Value, len(states))
-	for register := range merged.registers {
+	for register, first := range merged.registers {
+		if len(states) == 2 && first == states[1].registers[register] && !states[1].foreign {
+			continue
+		}
 		for i, s := range states {
 			values[i] = r.seenFrom(merged, s, register)
 		}

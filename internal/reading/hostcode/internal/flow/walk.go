@@ -132,7 +132,14 @@ func (w *walk) followBlock(b *block) (nextRank int) {
 	v := &w.visits[b.rank]
 	v.calls = nil
 	v.returned = nil
-	w.state = w.merge(v.inputs)
+	if len(v.inputs) == 1 && !b.mayRepeat && b != w.body.graph.entry {
+		w.state = v.inputs[0] // Nothing else needs it, which saves a copy.
+	} else {
+		w.state = w.merge(v.inputs)
+	}
+	if !b.mayRepeat {
+		v.inputs = nil
+	}
 	if v.loop != nil {
 		w.state = w.enterLoop(v.loop)
 	}
