@@ -23,6 +23,8 @@ func (r *Report) excuseBlocksOfOtherGPUs(allTargets func() (*input.Program, erro
 		for _, l := range d.Found {
 			switch {
 			case l.Verdict != occupancy.Fails || l.Kernel == nil:
+			case l.Site.Adapts && l.Cause > occupancy.BadGrid:
+				l.doubt(OpenChoice, l.Reason+"; the program asks for the limits before it chooses this launch")
 			case symbol.IsLibrary(l.Kernel.Name) && dependsOnPolicy(l.Cause):
 				l.doubt(OpenChoice, l.Reason+"; Thrust and CUB choose among their blocks by the GPU")
 			case l.Cause == occupancy.OverLaunchBounds && hasAnotherBlock[l.Site.Symbol]:

@@ -19,6 +19,8 @@ type Site struct {
 	Cluster     [3]int64
 	Cooperative bool
 	SmemOptIn   OptIn
+	// Adapts is true if the program comes to this configuration by testing the kernel's or the device's limits.
+	Adapts bool
 
 	// Source names the file, and the member of an archive. With Address, it tells places apart.
 	Source  string

@@ -13,7 +13,7 @@ type effect []write
 
 type write struct {
 	argument int
-	// bytes is the size, or 0 if the argument sizeIn gives it. With neither, the size is not known.
+	// bytes is the size, or 0 if the argument sizeIn gives it.
 	bytes, sizeIn int
 	// later is true if the function keeps the pointer, and may write through it afterwards.
 	later bool
@@ -27,14 +27,19 @@ func define(names string, e effect) {
 	}
 }
 
-// pitchedOrUnknown is the sizeIn of a write whose size no argument gives.
-const pitchedOrUnknown = 0
+// writesArguments holds the functions that may write through any argument, but keep none of them.
+var writesArguments = strings.Fields(`sprintf snprintf __sprintf_chk __snprintf_chk sscanf fscanf scanf __isoc99_sscanf
+	__isoc99_fscanf __isoc99_scanf __isoc23_sscanf __isoc23_fscanf fread __fread_chk fgets __fgets_chk read strcpy
+	strncpy strcat strncat __strcpy_chk __memcpy_chk __memset_chk stat fstat getrusage getopt cudaMalloc3D
+	cudaMalloc3DArray cudaMemcpy2D cudaMemcpy2DFromArray cudaMemcpyFromArray cudaCreateChannelDesc
+	cudaPointerGetAttributes`)
 
 func init() {
 	define(`printf __printf_chk fprintf __fprintf_chk puts fputs putchar putc fputc fwrite fflush perror fopen fclose
 		malloc calloc free _Znwm _Znam _ZdlPv _ZdlPvm _ZdaPv _ZdaPvm strlen strcmp strncmp memcmp atoi atol atof
 		rand srand random drand48 clock __cxa_guard_acquire __cxa_guard_release _ZNSt6chrono3_V212steady_clock3nowEv
-		_ZNSt6chrono3_V212system_clock3nowEv sqrt sqrtf pow powf exp expf log logf log2 log2f ceil ceilf floor floorf
+		_ZNSt6chrono3_V212system_clock3nowEv aligned_alloc getenv strchr strrchr strstr strcasecmp fseek ftell feof
+		srand48 lrand48 cudaMemcpyToArray cudaMemcpy2DToArray cudaMemset2D cudaMemPrefetchAsync cudaMemAdvise
 		cudaFree cudaFreeHost cudaFreeAsync cudaDeviceSynchronize cudaStreamSynchronize cudaEventSynchronize
 		cudaEventRecord cudaEventDestroy cudaStreamDestroy cudaStreamWaitEvent cudaGetLastError cudaPeekAtLastError
 		cudaGetErrorString cudaGetErrorName cudaSetDevice cudaMemcpyToSymbol cudaMemcpyToSymbolAsync
@@ -54,7 +59,13 @@ func init() {
 	define("strtol strtoul strtoll strtoull strtod strtof __isoc23_strtol", effect{{argument: 1, bytes: 8}})
 	define("cudaMemcpy cudaMemset cudaMemcpyFromSymbol memset", effect{{argument: 0, sizeIn: 2}})
 	define("cudaMemcpyAsync cudaMemsetAsync", effect{{argument: 0, sizeIn: 2, later: true}})
-	define("cudaMemcpy2D", effect{{argument: 0, sizeIn: pitchedOrUnknown}})
+	define("sincos", effect{{argument: 0, bytes: 8}, {argument: 1, bytes: 8}})
+	define("sincosf", effect{{argument: 0, bytes: 4}, {argument: 1, bytes: 4}})
+	define("modf modff frexp frexpf rand_r cudaDriverGetVersion cudaRuntimeGetVersion", effect{{argument: 0, bytes: 8}})
+	for name := range strings.FieldsSeq(`sqrt cbrt pow exp exp2 expm1 log log2 log10 log1p ceil floor round lround
+		trunc rint fmod fmin fmax hypot sin cos tan asin acos atan atan2 sinh cosh tanh erf erfc ldexp`) {
+		define(name+" "+name+"f", effect{})
+	}
 }
 
 // libstdc++'s strings have 32 bytes, and point into themselves. Their few functions that write through another
@@ -81,12 +92,16 @@ func effectOf(name string) (e effect, isKnown bool) {
 }
 
 // applyEffect applies a call of a library function, and reports whether it knows the function.
-func applyEffect(name string, call *flow.Call, machine flow.Machine) bool {
+func (m model) applyEffect(name string, call *flow.Call, machine flow.Machine) bool {
 	switch name {
 	case "memcpy", "memmove":
 		return copyMemory(call, machine)
 	case "setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext", "swapcontext":
 		machine.ShareFrame() // They return again, after the code that follows them has run.
+		return true
+	}
+	if slices.Contains(writesArguments, name) {
+		machine.ForgetArguments(call)
 		return true
 	}
 	e, isKnown := effectOf(name)
@@ -95,7 +110,7 @@ func applyEffect(name string, call *flow.Call, machine flow.Machine) bool {
 	}
 	for _, w := range e {
 		size := int64(w.bytes)
-		if given, isNumber := call.Argument(w.sizeIn).Number(); w.sizeIn > 0 && isNumber && given < 1<<31 {
+		if given, isNumber := call.Argument(w.sizeIn).Number(); w.bytes == 0 && isNumber && given < 1<<31 {
 			size = max(int64(given), 1)
 		}
 		if w.later {
@@ -107,7 +122,10 @@ func applyEffect(name string, call *flow.Call, machine flow.Machine) bool {
 	if name == "memset" {
 		machine.Return(call.Argument(0))
 	}
-	machine.ForgetShared() // Any call may wait for another thread.
+	markLimits(name, call, machine)
+	if m.sharesHostMemory && strings.HasPrefix(name, "cuda") {
+		machine.ForgetEscaped()
+	}
 	return true
 }
 

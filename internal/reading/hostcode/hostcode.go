@@ -16,6 +16,7 @@ package hostcode
 import (
 	"cmp"
 	"debug/elf"
+	"errors"
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/reading/blob"
@@ -29,6 +30,8 @@ import (
 var ErrProcessor = image.ErrProcessor
 
 const manyKernels = 1000
+
+var errUnreadable = errors.New("it registers kernels, but its host code cannot be followed")
 
 // A finder holds what has been learned about one file.
 type finder struct {
@@ -48,6 +51,8 @@ type finder struct {
 	stubs   map[uint64]bool
 	// hasManyKernels is true for a library so large that less work is done for each launch.
 	hasManyKernels bool
+	// sharesHostMemory is true if the GPU, or a callback, may write to variables while the host waits for it.
+	sharesHostMemory bool
 }
 
 // Find returns the launch sites of an object, a library or an executable. An error means that its launches were
@@ -73,8 +78,12 @@ func Find(b blob.Blob) ([]code.Site, error) {
 		return nil, err
 	}
 	f.hasManyKernels = len(f.kernels) > manyKernels
+	f.sharesHostMemory = f.callsAnyOf("cudaHostRegister", "cudaLaunchHostFunc", "cudaStreamAddCallback")
 	f.findStubs()
 	sites := f.findSites()
+	if len(sites) == 0 && len(f.kernels) == 0 && f.importsRegistrar() {
+		return nil, errUnreadable
+	}
 	slices.SortStableFunc(sites, func(a, b code.Site) int { return cmp.Compare(a.Address, b.Address) })
 	return sites, nil
 }

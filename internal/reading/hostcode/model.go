@@ -40,7 +40,7 @@ func (m model) Apply(call *flow.Call, machine flow.Machine) bool {
 	case launchesCooperatively, launchesWithConfig, registers, setsAttribute: // They only read what they are given.
 	default:
 		if !m.stubs[call.Callee] && (!followsPop(call) || !m.passesLaunchOn(call.Callee)) {
-			return applyEffect(m.nameOf(call.Callee), call, machine)
+			return m.applyEffect(m.nameOf(call.Callee), call, machine)
 		}
 		takeConfiguration(call, machine)
 	}

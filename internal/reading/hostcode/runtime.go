@@ -87,3 +87,29 @@ func (f *finder) nameOf(callee uint64) string {
 	name, _ := f.image.NameOf(callee)
 	return plainName(name)
 }
+
+// callsAnyOf reports whether the file calls one of the runtime's functions.
+func (f *finder) callsAnyOf(names ...string) bool {
+	var addresses []uint64
+	for address, name := range f.names {
+		if slices.Contains(names, name) {
+			addresses = append(addresses, address)
+		}
+	}
+	for _, name := range names {
+		for _, spelled := range []string{name, name + perThreadSuffixes[0]} {
+			if address, found := f.image.AddressOf(spelled); found {
+				addresses = append(addresses, address)
+			}
+		}
+	}
+	return len(f.callersOf(addresses...)) > 0
+}
+
+// importsRegistrar reports whether the file imports the function that registers kernels, and so must have some.
+func (f *finder) importsRegistrar() bool {
+	return slices.ContainsFunc(f.withRole(registers), func(address uint64) bool {
+		_, isImport := f.image.NameOf(address)
+		return isImport
+	})
+}

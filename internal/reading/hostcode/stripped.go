@@ -45,7 +45,10 @@ func (f *finder) functionStartingAt(address uint64) *image.Function {
 	return nil
 }
 
-var errNoStubs = errors.New("the file is stripped, and its kernels' stubs are not of a known form")
+var (
+	errNoStubs = errors.New("the file is stripped, and its kernels' stubs are not of a known form")
+	errNoPush  = errors.New("the file is stripped, and its CUDA runtime is not of a known form")
+)
 
 // findUnnamedRuntime finds the functions that launch, once the stubs are known.
 func (f *finder) findUnnamedRuntime() error {
@@ -62,9 +65,11 @@ func (f *finder) findUnnamedRuntime() error {
 	if len(f.withRole(pops)) == 0 {
 		return errNoStubs
 	}
-	if push, found := f.findPush(); found {
-		f.roles[push] = pushes
+	push, found := f.findPush()
+	if !found {
+		return errNoPush
 	}
+	f.roles[push] = pushes
 	return nil
 }
 

@@ -59,39 +59,6 @@ func (c *Call) AfterZeroFrom() (callee uint64) {
 	return 0
 }
 
-// A Machine lets a [Model] make the changes of a call.
-type Machine struct{ run *run }
-
-// Store writes to the bytes at an offset from a pointer.
-func (m Machine) Store(pointer Value, offset int64, size uint8, v Value) {
-	m.run.store(m.run.add(pointer, Constant(uint64(offset))), size, v)
-}
-
-// Forget makes the bytes at a pointer unknown. A size of 0 is unknown too.
-func (m Machine) Forget(pointer Value, size int64) { m.run.forget(pointer, size) }
-
-// Share is Forget for bytes that may also be written later, through a copy of the pointer.
-func (m Machine) Share(pointer Value, size int64) {
-	if pointer.node != frame || size == 0 {
-		m.run.lose(pointer)
-	} else {
-		grow(&m.run.state.escaped, span{int64(pointer.bits), int64(pointer.bits) + size})
-	}
-	m.run.forget(pointer, size)
-}
-
-// ForgetShared makes all memory unknown whose address has been handed out.
-func (m Machine) ForgetShared() { m.run.forgetEscaped() }
-
-// ShareFrame is Share for the whole frame.
-func (m Machine) ShareFrame() { m.Share(atFrame(bottomOfFrame), 0) }
-
-// SetNotes replaces the values that the model carries along.
-func (m Machine) SetNotes(notes [Notes]Value) { copy(m.run.state.registers[firstNote:], notes[:]) }
-
-// Return ends the call with a result. Without it, the result is unknown.
-func (m Machine) Return(v Value) { m.run.result = v }
-
 // call applies a call, or a jump to another function.
 func (w *walk) call(b *block, i int, target Value, isTail bool) {
 	s, p := w.state, w.processor
@@ -120,6 +87,7 @@ func (w *walk) call(b *block, i int, target Value, isTail bool) {
 	w.spend(16)
 
 	before := s.registers
+	s.epoch = w.newEpoch()
 	w.result = Value{node: &node{expression: expression{form: result, a: Constant(c.Callee)}}}
 	second := Value{}
 	switch {
@@ -161,64 +129,24 @@ const mostArgumentBytes = 256
 
 // handOver applies a call of a function that may write, and keep, whatever it can reach.
 func (r *run) handOver(c *Call) {
-	for _, argument := range c.arguments {
-		r.lose(argument)
-	}
-	r.lose(r.get(r.processor.ResultAddress))
-	// How many arguments are on the stack does not show. They start at its bottom, so there are none unless
-	// that has been written since the last call, as all of them must have been.
-	if start := int64(c.entry.bits) + c.returnAddressSize; c.entry.node == frame && r.state.lowestWrite <= start+8 {
-		for _, place := range r.state.newPointers {
-			r.losePointersIn(span{max(place.start, start), min(place.end, start+mostArgumentBytes)})
-		}
+	for _, pointer := range r.pointersPassed(c) {
+		r.lose(pointer)
 	}
 	r.forgetEscaped()
 }
 
-// Callees are followed in place if they are this small and this near. Those that are given an address in the
-// frame are worth more, since the frame would otherwise be lost.
-const (
-	largestInlined, largestInlinedForFrame = 192, 4096
-	// Once a function has used up its steps for that, it is only such as dim3's constructor.
-	largestInlinedLate = 96
-	deepestInline      = 4
-)
-
-func (r *run) mayInline(c *Call) bool {
-	f := r.image.FunctionAt(c.Callee)
-	if f == nil || f.Start != c.Callee || r.inlineDepth == 0 || c.entry.node != frame || r.state.foreign {
-		return false
+// pointersPassed returns the addresses in the frame that may be arguments of a call.
+func (r *run) pointersPassed(c *Call) []Value {
+	passed := append(slices.Clone(c.arguments), r.get(r.processor.ResultAddress))
+	// How many arguments are on the stack does not show. They start at its bottom, so there are none unless
+	// that has been written since the last call, as all of them must have been.
+	if start := int64(c.entry.bits) + c.returnAddressSize; c.entry.node == frame && r.state.lowestWrite <= start+8 {
+		for _, place := range r.state.newPointers {
+			first, end := r.state.overlapping(span{max(place.start, start), min(place.end, start+mostArgumentBytes)})
+			for _, s := range r.state.slots[first:end] {
+				passed = append(passed, s.value)
+			}
+		}
 	}
-	limit := uint64(largestInlined)
-	if slices.ContainsFunc(c.arguments, Value.InFrame) || r.get(r.processor.ResultAddress).InFrame() {
-		limit = largestInlinedForFrame
-	}
-	if r.steps > r.effort.InlineSteps {
-		limit = min(limit, largestInlinedLate)
-	}
-	return f.End-f.Start <= limit && !slices.ContainsFunc(r.Callees(f), r.model.Knows)
-}
-
-// inline follows a callee in place. It leaves the state nil if that does not return.
-func (r *run) inline(c *Call) {
-	f := r.image.FunctionAt(c.Callee)
-	b := r.bodies[f]
-	if b == nil {
-		b = r.newBody(f)
-		r.cached += len(b.instructions)
-	}
-	delete(r.bodies, f) // A recursive call must not change the graph that is being walked.
-	top := int64(c.entry.bits)
-	r.state.registers[r.processor.StackPointer] = c.entry
-	r.inlineDepth--
-	r.frameTops = append(r.frameTops, top)
-	r.state = r.walk(b, r.state).returned()
-	r.frameTops = r.frameTops[:len(r.frameTops)-1]
-	r.inlineDepth++
-	r.bodies[f] = b
-	if r.state == nil {
-		return
-	}
-	r.replace(span{vectorSpan(lift.EndOfRegisters).start, top})
-	r.state.escaped = slices.DeleteFunc(slices.Clone(r.state.escaped), func(s span) bool { return s.end <= top })
+	return slices.DeleteFunc(passed, func(v Value) bool { return !v.InFrame() })
 }

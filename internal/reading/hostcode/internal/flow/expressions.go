@@ -12,7 +12,7 @@ type expressions map[expression]*node
 func (x expressions) value(e expression) Value {
 	n := x[e]
 	if n == nil {
-		n = &node{expression: e}
+		n = &node{expression: e, isMarked: e.a.isMarked() || e.b.isMarked() || e.c.isMarked()}
 		if e.form == selected || e.form == computed && (e.kind == lift.Add || e.kind == lift.Subtract) {
 			n.mayBeAnyOf(e.a, e.b)
 		}

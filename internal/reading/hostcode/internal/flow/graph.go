@@ -20,7 +20,10 @@ type block struct {
 	isHeader, isOrphan bool
 	// mayRepeat is true if it lies between the two ends of an edge back, and so may be followed again.
 	mayRepeat bool
-	visited   bool
+	// mayWait is true for the header of a loop that may be waiting for another thread, with loads that look like
+	// any others. A loop that calls a function of the model is at work instead.
+	mayWait bool
+	visited bool
 }
 
 // successors returns the targets, and then next.
@@ -76,7 +79,26 @@ func (a *Analyzer) newGraph(b *body) *graph {
 			current.next = blocks[n+1]
 		}
 	}
-	return sortBlocks(b, blocks)
+	g := sortBlocks(b, blocks)
+	a.markWaitingLoops(b, g)
+	return g
+}
+
+func (a *Analyzer) markWaitingLoops(b *body, g *graph) {
+	lastWorking := -1
+	for _, current := range g.order {
+		for i := current.first; i < current.end; i++ {
+			if b.ending(i).Kind != lift.Call {
+				continue
+			}
+			if callee, isKnown := a.staticCallee(b.opsOf(i)); isKnown && a.model.Knows(callee) {
+				lastWorking = current.rank
+			}
+		}
+		for _, next := range current.successors() {
+			next.mayWait = next.mayWait || next.rank <= current.rank && lastWorking < next.rank
+		}
+	}
 }
 
 // goesOn reports whether the next instruction may follow one.

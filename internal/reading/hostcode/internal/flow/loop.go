@@ -23,7 +23,7 @@ type loop struct {
 }
 
 // enterLoop returns the state at the start of any iteration. What changes is either its first value, or unknown.
-func (r *run) enterLoop(l *loop) *state {
+func (r *run) enterLoop(l *loop, mayWait bool) *state {
 	s := r.state
 	if s == nil && l.entered != nil {
 		s = l.entered.clone()
@@ -54,10 +54,12 @@ func (r *run) enterLoop(l *loop) *state {
 	for _, place := range l.escaped {
 		s.escaped, _ = withSpan(s.escaped, place)
 	}
-	// The loop may be waiting for another thread, with loads that look like any others.
 	isIntact := s.callersIntact && !l.writesCallers
-	r.state = s
-	r.forgetEscaped()
+	s.epoch = r.newEpoch()
+	if mayWait {
+		r.state = s
+		r.forgetEscaped()
+	}
 	s.callersIntact = isIntact
 	l.start = s.clone()
 	return s

@@ -33,6 +33,9 @@ func (r *run) merge(inputs []*state) *state {
 	for i, s := range states {
 		j.guards[i] = s.guards
 		merged.guards = commonGuards(merged.guards, s.guards)
+		if s.epoch != merged.epoch {
+			merged.epoch = r.newEpoch()
+		}
 		merged.lowestWrite = min(merged.lowestWrite, s.lowestWrite)
 		merged.callersIntact = merged.callersIntact && s.callersIntact
 		for _, place := range s.escaped {
@@ -87,6 +90,7 @@ func (j *join) of(values []Value) Value {
 	}
 	n := &node{expression: expression{form: joined}, join: j, inputs: slices.Clone(values)}
 	n.mayBeAnyOf(values...)
+	n.isMarked = slices.ContainsFunc(values, Value.isMarked)
 	return Value{node: n}
 }
 

@@ -85,3 +85,20 @@ func canAllHold(outcomes []outcome, size uint8) bool {
 	}
 	return false
 }
+
+// DependsOnMark reports whether a branch or a choice on the way tests a value that the model has marked.
+func (w *Way) DependsOnMark() bool {
+	for q := range w.chosen {
+		if q.node != nil && q.node.isMarked {
+			return true
+		}
+	}
+	for _, g := range w.guards {
+		for ; g.guard != nil; g.guard = g.before {
+			if g.test.isMarked {
+				return true
+			}
+		}
+	}
+	return false
+}

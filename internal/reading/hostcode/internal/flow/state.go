@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"slices"
-
 	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/lift"
 )
 
@@ -38,6 +36,8 @@ type state struct {
 	// escaped holds the parts of the frame whose address others may have.
 	escaped []span
 	guards  *guard
+	// epoch changes whenever memory outside the frame may. Within one, two loads of an address give the same.
+	epoch uint64
 	// Since the last call, lowestWrite is the least offset in the frame that has been written, and newPointers
 	// holds the places that have been given an address in the frame.
 	lowestWrite int64
@@ -103,67 +103,6 @@ func (r *run) replace(place span, with ...slot) {
 	s.replace(r.expressions, place, with...)
 }
 
-// upwardsFrom returns all that an object at an offset may cover: the rest of the frame that it is in.
-func (r *run) upwardsFrom(offset int64) span {
-	for _, top := range slices.Backward(r.frameTops) {
-		if offset < top && (offset > bottomOfFrame || top == 0) {
-			return span{offset, top}
-		}
-	}
-	return span{offset, 1 << 50}
-}
-
-// lose notes that an address in the frame goes where it cannot be followed, and returns an unknown in its
-// place. It returns any other value as it is.
-func (r *run) lose(v Value) Value {
-	if !v.InFrame() {
-		return v
-	}
-	grow(&r.state.escaped, r.upwardsFrom(v.lowestOffset()))
-	return Value{}
-}
-
-// losePointersIn loses the addresses that are kept in a part of the frame.
-func (r *run) losePointersIn(place span) {
-	first, end := r.state.overlapping(place)
-	for _, s := range r.state.slots[first:end] {
-		r.lose(s.value)
-	}
-}
-
-// forgetEscaped forgets all that someone else may write.
-func (r *run) forgetEscaped() {
-	s := r.state
-	s.callersIntact = false
-	// What has escaped may hold further addresses.
-	for done := []span(nil); !slices.Equal(done, s.escaped); {
-		done = s.escaped
-		for _, place := range done {
-			r.losePointersIn(place)
-			r.replace(place)
-		}
-	}
-}
-
-// forget applies a write of unknown content through a pointer. A size of 0 is not known either.
-func (r *run) forget(address Value, size int64) {
-	if address.isNumber() {
-		return // It is a global variable.
-	}
-	if address.InFrame() {
-		offset := address.lowestOffset()
-		if address.node == frame && size > 0 {
-			r.replace(span{offset, offset + size})
-			return
-		}
-		r.losePointersIn(r.upwardsFrom(offset))
-		r.replace(r.upwardsFrom(offset))
-	}
-	if address.node != frame {
-		r.forgetEscaped()
-	}
-}
-
 func (r *run) store(address Value, size uint8, v Value) {
 	if address.node == frame {
 		r.state.lowestWrite = min(r.state.lowestWrite, int64(address.bits))
@@ -188,8 +127,14 @@ func (r *run) load(address Value, size uint8) Value {
 	} else if address.node == nil {
 		return partly(0, ^lowBytes(size))
 	}
+	e := expression{form: loaded, a: address, b: Constant(r.state.epoch), size: size}
 	if address.InFrame() {
 		r.losePointersIn(r.upwardsFrom(address.node.lowest))
+		e.b = Constant(r.newEpoch())
 	}
-	return Value{node: &node{expression: expression{form: loaded, a: address, size: size}, memory: r.state.snapshot()}}
+	v := r.value(e)
+	if v.node.memory.slots == nil {
+		v.node.memory = r.state.snapshot()
+	}
+	return v
 }

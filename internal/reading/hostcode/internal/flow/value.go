@@ -83,6 +83,8 @@ type node struct {
 	// inFrame is true if it may be an address in the frame, from the offset lowest on.
 	inFrame bool
 	lowest  int64
+	// isMarked is true if it is computed from, or may be, a value that the model has marked.
+	isMarked bool
 
 	join   *join
 	inputs []Value
@@ -125,6 +127,8 @@ func commonGuards(a, b *guard) *guard {
 	}
 	return a
 }
+
+func (v Value) isMarked() bool { return v.node != nil && v.node.isMarked }
 
 // mayBeAnyOf makes a node an address in the frame if one of the values is.
 func (n *node) mayBeAnyOf(values ...Value) {

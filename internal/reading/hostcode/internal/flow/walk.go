@@ -13,6 +13,8 @@ type run struct {
 	expressions
 	state *state
 	steps int
+	// epochs counts those that have been begun.
+	epochs uint64
 	// result is that of the call that is being applied.
 	result Value
 	// inlineDepth is how much deeper callees may be followed in place.
@@ -26,6 +28,11 @@ func (r *run) spend(steps int) {
 	if r.steps > mostSteps {
 		panic(ErrTooLarge)
 	}
+}
+
+func (r *run) newEpoch() uint64 {
+	r.epochs++
+	return r.epochs
 }
 
 // stackArguments is how many slots of arguments on the stack are followed into callers.
@@ -50,7 +57,7 @@ func (r *run) entryState() *state {
 
 // foreignState is that of code which nothing is seen to lead to. Its frame is put where no other is.
 func (r *run) foreignState() *state {
-	s := &state{foreign: true}
+	s := &state{foreign: true, epoch: r.newEpoch()}
 	s.registers[r.processor.StackPointer] = atFrame(-1 << 41)
 	s.registers[r.framePointer()] = atFrame(-1 << 40)
 	for note := range Notes {
@@ -141,7 +148,7 @@ func (w *walk) followBlock(b *block) (nextRank int) {
 		v.inputs = nil
 	}
 	if v.loop != nil {
-		w.state = w.enterLoop(v.loop)
+		w.state = w.enterLoop(v.loop, b.mayWait)
 	}
 	successors := b.successors()
 	outputs := make([]*state, len(successors))
