@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/internal/basics/symbol"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
@@ -23,8 +24,10 @@ func (r *Report) excuseBlocksOfOtherGPUs(allTargets func() (*input.Program, erro
 		for _, l := range d.Found {
 			switch {
 			case l.Verdict != occupancy.Fails || l.Kernel == nil:
-			case l.Site.Adapts && l.Cause > occupancy.BadGrid:
-				l.doubt(OpenChoice, l.Reason+"; the program asks for the limits before it chooses this launch")
+			case l.Site.Tested&limitsByCause[l.Cause] != 0:
+				l.doubt(OpenChoice, l.Reason+"; the program asks for that limit before it chooses this launch")
+			case l.Cause == occupancy.BadBlock && mayBeCrossed(l, d.Found):
+				l.doubt(OpenChoice, l.Reason+"; its axes are chosen one by one, and may never come together")
 			case symbol.IsLibrary(l.Kernel.Name) && dependsOnPolicy(l.Cause):
 				l.doubt(OpenChoice, l.Reason+"; Thrust and CUB choose among their blocks by the GPU")
 			case l.Cause == occupancy.OverLaunchBounds && hasAnotherBlock[l.Site.Symbol]:
@@ -54,6 +57,32 @@ func (r *Report) excuseBlocksOfOtherGPUs(allTargets func() (*input.Program, erro
 				l.Reason, others[at].Target.CC))
 		}
 	}
+}
+
+var limitsByCause = map[occupancy.Cause]code.Limits{
+	occupancy.TooManyRegisters: code.ThreadLimit,
+	occupancy.OverLaunchBounds: code.ThreadLimit,
+	occupancy.TooMuchSmem:      code.SmemLimit,
+}
+
+// mayBeCrossed reports whether a block becomes valid by another choice on either of two axes. Two tests in the
+// host code may then be one and the same, as when a field is read twice.
+func mayBeCrossed(l *Launch, all []*Launch) bool {
+	mendedBy := map[int]bool{}
+	for _, other := range all {
+		isSamePlace := other.Site.Address == l.Site.Address && other.Site.Source == l.Site.Source
+		if !isSamePlace || !BlockIsKnown(other.Site) || other.Cause == occupancy.BadBlock {
+			continue
+		}
+		for axis := range l.Site.Block {
+			changed := l.Site.Block
+			changed[axis] = other.Site.Block[axis]
+			if changed == other.Site.Block {
+				mendedBy[axis] = true
+			}
+		}
+	}
+	return len(mendedBy) > 1
 }
 
 // dependsOnPolicy reports whether a failure is one that the tuning for another architecture would cause.

@@ -2,10 +2,10 @@ package proof
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/term"
 	"github.com/launchfit/launchfit/internal/analysis/proof/internal/trace"
+	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/behavior"
 	"github.com/launchfit/launchfit/internal/reading/ptx"
 )
@@ -50,7 +50,7 @@ func (j *judge) explainShape(v *view, e *trace.Event, deps term.Deps) string {
 		}
 	}
 	return fmt.Sprintf("%s depends on the block, and not only on the global index, on %s",
-		describe(e), strings.Join(axes, " and "))
+		describe(e), words.And(axes))
 }
 
 // foreignRegister names a special register in an event that the launch does not settle.

@@ -19,8 +19,8 @@ type Site struct {
 	Cluster     [3]int64
 	Cooperative bool
 	SmemOptIn   OptIn
-	// Adapts is true if the program comes to this configuration by testing the kernel's or the device's limits.
-	Adapts bool
+	// Tested holds the limits that the program asks the runtime for, and tests on its way to this configuration.
+	Tested Limits
 
 	// Source names the file, and the member of an archive. With Address, it tells places apart.
 	Source  string
@@ -29,6 +29,15 @@ type Site struct {
 	Function, File string
 	Line           int
 }
+
+// Limits is a set of limits that differ between GPUs.
+type Limits uint8
+
+// The limits.
+const (
+	ThreadLimit Limits = 1 << iota // The threads that a kernel's registers allow.
+	SmemLimit                      // The shared memory of a block.
+)
 
 // An OptIn says whether a program raises a kernel's limit on dynamic shared memory.
 type OptIn uint8

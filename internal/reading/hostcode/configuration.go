@@ -103,7 +103,7 @@ func (f *finder) explore(call *flow.Call, identify identifier) (sites []code.Sit
 			site.Address = cmp.Or(site.Address, c.address)
 			site.Cooperative = c.cooperative
 			c.read(w, &site, detail)
-			site.Adapts = w.DependsOnMark()
+			site.Tested = code.Limits(w.TestedMarks())
 			if !slices.Contains(sites, site) && w.IsPossible() {
 				sites = append(sites, site)
 			}

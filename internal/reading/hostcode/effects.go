@@ -157,5 +157,6 @@ func neverReturns(name string) bool {
 		"longjmp", "__longjmp_chk", "err", "errx":
 		return true
 	}
-	return strings.HasPrefix(name, "_ZSt") && (strings.Contains(name, "__throw_") || strings.Contains(name, "assert_fail"))
+	isOfLibstdcxx := strings.HasPrefix(name, "_ZSt")
+	return isOfLibstdcxx && (strings.Contains(name, "__throw_") || strings.Contains(name, "assert_fail"))
 }

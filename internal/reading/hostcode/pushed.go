@@ -7,9 +7,12 @@ import (
 	"github.com/launchfit/launchfit/internal/reading/hostcode/internal/flow"
 )
 
+// byAddress holds the configuration of each push.
+type byAddress = map[uint64]*configuration
+
 // pushedLaunches pairs each push among a function's calls with the kernel that takes its configuration.
 func (f *finder) pushedLaunches(calls []*flow.Call) (sites []code.Site) {
-	pushed := map[uint64]*configuration{}
+	pushed := byAddress{}
 	var maybeStubs []*flow.Call
 	for _, call := range calls {
 		if f.roles[call.Callee] == pushes {
@@ -42,7 +45,7 @@ func (f *finder) pushedLaunches(calls []*flow.Call) (sites []code.Site) {
 }
 
 // takenBy returns the one of some configurations that is the latest at a call, or nil.
-func takenBy(call *flow.Call, w *flow.Way, pushed map[uint64]*configuration) *configuration {
+func takenBy(call *flow.Call, w *flow.Way, pushed byAddress) *configuration {
 	if place, isKnown := w.Settle(call.Notes[notePlace]).Number(); isKnown {
 		return pushed[place]
 	}
@@ -51,7 +54,7 @@ func takenBy(call *flow.Call, w *flow.Way, pushed map[uint64]*configuration) *co
 
 // unpairedLaunches returns the sites of the pushes that no known stub takes. Their kernel may be behind a
 // pointer, or in another file.
-func (f *finder) unpairedLaunches(calls, maybeStubs []*flow.Call, pushed map[uint64]*configuration) (sites []code.Site) {
+func (f *finder) unpairedLaunches(calls, maybeStubs []*flow.Call, pushed byAddress) (sites []code.Site) {
 	if len(pushed) == 0 {
 		return nil
 	}

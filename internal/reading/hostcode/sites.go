@@ -24,18 +24,28 @@ func (f *finder) findSites() []code.Site {
 		found[i] = own.sitesIn(parts[i])
 	})
 
-	sites := slices.Concat(found...)
-	seen := map[code.Site]bool{}
-	sites = slices.DeleteFunc(sites, func(s code.Site) bool {
-		isRepeat := seen[s]
-		seen[s] = true
-		return isRepeat
-	})
+	sites := withoutRepeats(slices.Concat(found...))
 	f.setOptIns(sites)
 	for i := range sites {
 		sites[i].Function, sites[i].File, sites[i].Line = f.image.Place(sites[i].Address)
 	}
 	return sites
+}
+
+// withoutRepeats keeps each site once, with the limits that are tested on every way to it.
+func withoutRepeats(sites []code.Site) (distinct []code.Site) {
+	indexes := map[code.Site]int{}
+	for _, site := range sites {
+		key := site
+		key.Tested = 0
+		if i, isRepeat := indexes[key]; isRepeat {
+			distinct[i].Tested &= site.Tested
+			continue
+		}
+		indexes[key] = len(distinct)
+		distinct = append(distinct, site)
+	}
+	return distinct
 }
 
 func (f *finder) sitesIn(functions []*image.Function) (sites []code.Site) {

@@ -177,7 +177,8 @@ func (f *finder) findPush() (push uint64, found bool) {
 			next = append(next, caller.Start)
 			for _, call := range f.callsOf(caller) {
 				before := call.AfterZeroFrom()
-				if before != 0 && f.roles[before] == noRole && f.names[before] == "" && slices.Contains(level, call.Callee) {
+				isUnnamed := before != 0 && f.roles[before] == noRole && f.names[before] == ""
+				if isUnnamed && slices.Contains(level, call.Callee) {
 					votes[before]++
 				}
 			}
@@ -199,7 +200,8 @@ func (f *finder) findPush() (push uint64, found bool) {
 // stands just before the one that pops, and both start by asking for the thread's state.
 func (f *finder) pushBesidePop() (push uint64, found bool) {
 	pop := f.functionStartingAt(f.withRole(pops)[0])
-	i := slices.IndexFunc(f.image.Functions, func(other image.Function) bool { return pop != nil && other.Start == pop.Start })
+	isPop := func(other image.Function) bool { return pop != nil && other.Start == pop.Start }
+	i := slices.IndexFunc(f.image.Functions, isPop)
 	if i < 1 {
 		return 0, false
 	}

@@ -46,7 +46,8 @@ func (f *finder) findStubs() {
 		for _, callee := range level {
 			for _, reference := range f.image.References(callee) {
 				caller := reference.From
-				if caller != nil && (reference.IsCall || f.roles[callee] == pops) && !pushers[caller] && !f.stubs[caller.Start] {
+				isCall := caller != nil && (reference.IsCall || f.roles[callee] == pops)
+				if isCall && !pushers[caller] && !f.stubs[caller.Start] {
 					f.stubs[caller.Start] = true
 					next = append(next, caller.Start)
 				}
@@ -94,7 +95,9 @@ func (f *finder) kernelIn(call *flow.Call, v flow.Value) string {
 	// The variable is set the first time only, which may be in a part of the function that was moved out as cold.
 	setters := []*image.Function{call.From}
 	for _, callee := range f.analyzer.Callees(call.From) {
-		if function := f.image.FunctionAt(callee); function != nil && !f.stubs[function.Start] && function.End-function.Start < 4096 {
+		const largestPart = 4096
+		function := f.image.FunctionAt(callee)
+		if function != nil && !f.stubs[function.Start] && function.End-function.Start < largestPart {
 			setters = append(setters, function)
 		}
 	}

@@ -72,11 +72,12 @@ func (a *Analyzer) newBody(f *image.Function) *body {
 			continue
 		}
 		other := a.image.FunctionAt(target)
-		if other != nil && !seen[other] && other.End-other.Start <= largestFunction && a.image.Target(target) == target {
-			seen[other] = target != other.Start || a.jumpsInto(other, f)
-			if seen[other] {
-				a.liftPart(b, other)
-			}
+		if other == nil || seen[other] || other.End-other.Start > largestFunction || a.image.Target(target) != target {
+			continue
+		}
+		if target != other.Start || a.jumpsInto(other, f) {
+			seen[other] = true
+			a.liftPart(b, other)
 		}
 	}
 	return b
@@ -96,7 +97,8 @@ func (b *body) indexOf(address uint64) (index int, found bool) {
 			return b.partAt(b.instructions[first+i].address) != part
 		})
 		if address >= part.Start && address < part.End {
-			index = first + sort.Search(end-first, func(i int) bool { return b.instructions[first+i].address >= address })
+			isReached := func(i int) bool { return b.instructions[first+i].address >= address }
+			index = first + sort.Search(end-first, isReached)
 			return index, index < end && b.instructions[index].address == address
 		}
 		first = end

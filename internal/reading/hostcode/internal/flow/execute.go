@@ -86,7 +86,8 @@ func (r *run) apply(op *lift.Op) {
 	case lift.Test:
 		v := partly(0, ^uint64(1))
 		size, isKnown := registers[comparedSize].Number()
-		if asks := op.Condition &^ 1; isKnown && (size&zeroAndSignOnly == 0 || asks == lift.Equal || asks == lift.Negative) {
+		asksZeroOrSign := op.Condition&^1 == lift.Equal || op.Condition&^1 == lift.Negative
+		if isKnown && (size&zeroAndSignOnly == 0 || asksZeroOrSign) {
 			v = r.test(op.Condition, r.identify(registers[comparedA]), r.identify(registers[comparedB]), uint8(size))
 		}
 		r.set(op.To, v)

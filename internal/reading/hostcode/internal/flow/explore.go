@@ -94,7 +94,8 @@ func (w *Way) Pick(v Value) Value {
 	return v
 }
 
-// Look returns a value as far as the choices so far settle it. Nothing can be settled after it.
+// Look returns a value as far as the choices so far settle it. What it finds unknown stays so on this way, so
+// it comes after every Settle.
 func (w *Way) Look(v Value) Value {
 	w.onlyLooks = true
 	return w.evaluate(v, w.root).number()
@@ -223,7 +224,8 @@ func (w *Way) load(n *node, in *context) evaluated {
 	unknown := evaluated{Value: partly(0, ^lowBytes(n.size))}
 	address := w.evaluate(n.a, in)
 	if address.node != frame {
-		if content, isConstant := w.analyzer.image.Constant(address.bits, int(n.size)); isConstant && address.isNumber() {
+		content, isConstant := w.analyzer.image.Constant(address.bits, int(n.size))
+		if isConstant && address.isNumber() {
 			return evaluated{Value: Constant(content)}
 		}
 		return unknown

@@ -12,7 +12,7 @@ type expressions map[expression]*node
 func (x expressions) value(e expression) Value {
 	n := x[e]
 	if n == nil {
-		n = &node{expression: e, isMarked: e.a.isMarked() || e.b.isMarked() || e.c.isMarked()}
+		n = &node{expression: e, marks: marksOf(e.a, e.b, e.c)}
 		if e.form == selected || e.form == computed && (e.kind == lift.Add || e.kind == lift.Subtract) {
 			n.mayBeAnyOf(e.a, e.b)
 		}
@@ -158,7 +158,8 @@ func (x expressions) asTest(v Value) (test *node, passes bool) {
 	case v.node != nil && v.node.isNegatedTest():
 		return v.node.a.node, false
 	}
-	return x.value(expression{form: tested, condition: lift.Equal, a: x.identify(v), b: Constant(0), size: 8}).node, false
+	isZero := expression{form: tested, condition: lift.Equal, a: x.identify(v), b: Constant(0), size: 8}
+	return x.value(isZero).node, false
 }
 
 // identify gives a value that is not known a node of its own. Two unknowns would otherwise pass for the same.

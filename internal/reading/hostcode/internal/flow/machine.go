@@ -21,9 +21,9 @@ func (m Machine) Share(pointer Value, size int64) {
 	m.run.forget(pointer, size)
 }
 
-// Mark makes some bytes at an offset from a pointer an unknown that [Way.DependsOnMark] looks for.
-func (m Machine) Mark(pointer Value, offset int64, size uint8) {
-	m.Store(pointer, offset, size, Value{node: &node{expression: expression{form: result}, isMarked: true}})
+// Mark makes some bytes at an offset from a pointer an unknown with marks, which [Way.TestedMarks] looks for.
+func (m Machine) Mark(pointer Value, offset int64, size uint8, marks Marks) {
+	m.Store(pointer, offset, size, Value{node: &node{expression: expression{form: result}, marks: marks}})
 }
 
 // ForgetArguments is Forget, of an unknown size, for every argument of a call.

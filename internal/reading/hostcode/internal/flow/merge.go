@@ -90,7 +90,7 @@ func (j *join) of(values []Value) Value {
 	}
 	n := &node{expression: expression{form: joined}, join: j, inputs: slices.Clone(values)}
 	n.mayBeAnyOf(values...)
-	n.isMarked = slices.ContainsFunc(values, Value.isMarked)
+	n.marks = marksOf(values...)
 	return Value{node: n}
 }
 

@@ -86,19 +86,17 @@ func canAllHold(outcomes []outcome, size uint8) bool {
 	return false
 }
 
-// DependsOnMark reports whether a branch or a choice on the way tests a value that the model has marked.
-func (w *Way) DependsOnMark() bool {
+// TestedMarks returns the marks of the values that the branches and the choices on the way test.
+func (w *Way) TestedMarks() (marks Marks) {
 	for q := range w.chosen {
-		if q.node != nil && q.node.isMarked {
-			return true
+		if q.node != nil {
+			marks |= q.node.marks
 		}
 	}
 	for _, g := range w.guards {
 		for ; g.guard != nil; g.guard = g.before {
-			if g.test.isMarked {
-				return true
-			}
+			marks |= g.test.marks
 		}
 	}
-	return false
+	return marks
 }

@@ -83,8 +83,8 @@ type node struct {
 	// inFrame is true if it may be an address in the frame, from the offset lowest on.
 	inFrame bool
 	lowest  int64
-	// isMarked is true if it is computed from, or may be, a value that the model has marked.
-	isMarked bool
+	// marks holds those of the values that it is computed from, or may be.
+	marks Marks
 
 	join   *join
 	inputs []Value
@@ -128,7 +128,17 @@ func commonGuards(a, b *guard) *guard {
 	return a
 }
 
-func (v Value) isMarked() bool { return v.node != nil && v.node.isMarked }
+// Marks is a set of labels that a [Model] puts on unknown values. It gives the bits their meaning.
+type Marks uint8
+
+func marksOf(values ...Value) (marks Marks) {
+	for _, v := range values {
+		if v.node != nil {
+			marks |= v.node.marks
+		}
+	}
+	return marks
+}
 
 // mayBeAnyOf makes a node an address in the frame if one of the values is.
 func (n *node) mayBeAnyOf(values ...Value) {
