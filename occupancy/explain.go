@@ -214,7 +214,11 @@ func (e explainer) tooManyRegisters() (string, []string) {
 	}
 	qualifier := e.qualifier(e.kernel.Registers)
 	needed := words.Number(registersPerBlock(a, registers, threads))
-	reason := fmt.Sprintf("%s threads at %s%d registers need %s%s registers; a block may hold %s",
-		e.launch.Block, qualifier, registers, qualifier, needed, words.Number(a.RegsPerBlock))
+	each := "at "
+	if qualifier != "" {
+		each = "with " + qualifier
+	}
+	reason := fmt.Sprintf("%s threads %s%d registers need %s%s registers; a block may hold %s",
+		e.launch.Block, each, registers, qualifier, needed, words.Number(a.RegsPerBlock))
 	return reason, []string{addBounds, fmt.Sprintf("use at most %d threads%s", MaxThreads(a, e.kernel).Min, ifCorrect)}
 }

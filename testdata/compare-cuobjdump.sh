@@ -13,7 +13,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go build -o "$work/launchfit" ./cmd/launchfit
 race() { hyperfine --shell=none --warmup=1 --runs=3 --ignore-failure "$@"; }
-race "cuobjdump -res-usage '$first'" "$work/launchfit kernels --json '$first'" "$work/launchfit check -d sm_86 '$first'"
+race "cuobjdump -res-usage '$first'" "$work/launchfit kernels --json '$first'" \
+  "$work/launchfit check -d sm_86 '$first'" "$work/launchfit check --no-find -d sm_86 '$first'"
 race "cuobjdump -res-usage -arch sm_86 '$first'" "$work/launchfit kernels --json -d sm_86 '$first'"
 /usr/bin/time -f "cuobjdump: %M KB" cuobjdump -res-usage "$first" >/dev/null
 /usr/bin/time -f "launchfit: %M KB" "$work/launchfit" kernels --json "$first" >/dev/null
+/usr/bin/time -f "launchfit check: %M KB" "$work/launchfit" check -d sm_86 "$first" >/dev/null || true
