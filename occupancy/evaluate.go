@@ -39,6 +39,8 @@ func evaluate(d *devices.Device, k *Kernel, u usage, l *Launch) Result {
 		cause = BadBlock
 	case !within(&grid, devices.MaxGridX, devices.MaxGridYZ):
 		cause = BadGrid
+	case k.GridCountsClusters && axisOverClusterLimit(k, l) >= 0:
+		cause = BadGrid
 	case k.LaunchBounds > 0 && threads > k.LaunchBounds:
 		cause = OverLaunchBounds
 	case k.RequiredBlock[0] != 0 && *block != k.RequiredBlock:
@@ -85,6 +87,23 @@ func gridInBlocks(k *Kernel, l *Launch) Dim3 {
 	return grid
 }
 
+// mostClusters returns how many clusters a grid that counts them may have on an axis. The driver applies the
+// cluster's size twice before it checks the limit: with 2 blocks on y, it takes 16,383 clusters and not 32,767.
+func mostClusters(k *Kernel, axis int) int64 {
+	size := max(k.Cluster[axis], 1)
+	return [3]int64{devices.MaxGridX, devices.MaxGridYZ, devices.MaxGridYZ}[axis] / size / size
+}
+
+// axisOverClusterLimit returns the first axis on which a grid has more than mostClusters, or -1.
+func axisOverClusterLimit(k *Kernel, l *Launch) int {
+	for axis, clusters := range l.Grid {
+		if clusters > mostClusters(k, axis) {
+			return axis
+		}
+	}
+	return -1
+}
+
 // usesCluster reports whether the launch or the kernel asks for a cluster. It tests the axes together for speed.
 func usesCluster(k *Kernel, l *Launch) bool {
 	return l.Cluster[0]|l.Cluster[1]|l.Cluster[2]|k.Cluster[0] != 0 || k.NeedsCluster
@@ -123,6 +142,9 @@ func judgeCluster(a *devices.Arch, k *Kernel, l *Launch) (Verdict, Cause) {
 	return Fails, ClusterTooLarge
 }
 
+// clustersOfOnePerSM is how many clusters of one block an H200's SM holds, however small they are.
+const clustersOfOnePerSM = 8
+
 func judgeCooperative(d *devices.Device, k *Kernel, l *Launch, blocksPerSM int) (Verdict, Cause) {
 	blocks := gridInBlocks(k, l).Size()
 	cluster := clusterOf(k, l).Size()
@@ -132,6 +154,8 @@ func judgeCooperative(d *devices.Device, k *Kernel, l *Launch, blocksPerSM int) 
 	case d.SMs > 0 && blocks > int64(blocksPerSM*d.SMs):
 		return Fails, CooperativeTooLarge
 	case blocks > int64(blocksPerSM*max(d.VisibleSMs(), 1)):
+		return Unknown, CooperativeTooLarge
+	case cluster == 1 && blocks > clustersOfOnePerSM*int64(max(d.VisibleSMs(), 1)):
 		return Unknown, CooperativeTooLarge
 	case cluster > 1 && blocks > cluster:
 		// How many clusters fit depends on how the chip groups its SMs, which differs from card to card.

@@ -79,11 +79,7 @@ func (e explainer) explain() (reason string, fixes []string) {
 	case BadBlock:
 		return e.badBlock()
 	case BadGrid:
-		reason, fixes = e.badGrid()
-		if grid := gridInBlocks(k, l); grid != l.Grid && grid.Size() > 0 {
-			reason = fmt.Sprintf("the grid %s counts clusters of %s blocks, so in blocks %s", l.Grid, k.Cluster, reason)
-		}
-		return reason, fixes
+		return e.badGrid()
 	case OverLaunchBounds:
 		return fmt.Sprintf("a block of %s threads is over the kernel's __launch_bounds__(%d)", l.Block, k.LaunchBounds),
 			[]string{
@@ -127,6 +123,12 @@ func (e explainer) badGrid() (string, []string) {
 	grid := gridInBlocks(e.kernel, e.launch)
 	if grid.Size() == 0 {
 		return fmt.Sprintf("the grid %s has no blocks", grid), []string{"skip the launch when there is no work"}
+	}
+	if axis := axisOverClusterLimit(e.kernel, e.launch); grid != e.launch.Grid && axis >= 0 {
+		most := words.Number(mostClusters(e.kernel, axis))
+		reason := fmt.Sprintf("the grid %s counts clusters of %s blocks, and grid.%c may have %s of them",
+			e.launch.Grid, e.kernel.Cluster, "xyz"[axis], most)
+		return reason, []string{fmt.Sprintf("launch at most %s clusters there, and loop over the rest", most)}
 	}
 	const loop = "launch at most %s blocks along %c, and loop over the rest in the kernel"
 	if grid[0] > devices.MaxGridX {

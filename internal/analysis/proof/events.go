@@ -140,7 +140,7 @@ func (v *view) needOf(i int, d *dimension, deps term.Deps) need {
 
 	// Any grid has a warp, so such a literal asks nothing of it, and serves better than a run-time size.
 	g := v.guardOf(v.base.Rewrite(e.When), d)
-	if isWrite && e.Space != ptx.Shared && g.literal > devices.WarpSize && v.takesLiteralSteps(d) {
+	if v.repeatsElements(e, g, d) {
 		g.literal = 0
 	}
 	prefersLiteral := g.slope == 0 || g.literal <= devices.WarpSize || d.scope == threadsOfBlock && isWrite
@@ -156,6 +156,12 @@ func (v *view) needOf(i int, d *dimension, deps term.Deps) need {
 		return nothing
 	}
 	return need{why: describe(e) + " has no bounds check on " + d.name()}
+}
+
+// repeatsElements reports whether the threads that a literal check lets through may write elements a second time.
+// In shared memory that only fills an entry twice.
+func (v *view) repeatsElements(e *trace.Event, g guard, d *dimension) bool {
+	return e.Kind != trace.Load && e.Space != ptx.Shared && g.literal > devices.WarpSize && v.takesLiteralSteps(d)
 }
 
 // require adds one need to the proof.

@@ -130,8 +130,10 @@ func (a *Analyzer) outline(f *image.Function) *outline {
 		return o
 	}
 	code := a.image.Code(f)
-	for at, length := 0, 0; at < len(code); at += length {
+	for at := 0; at < len(code); {
+		var length int
 		a.scratch, length = a.processor.Lift(a.scratch[:0], code[at:], f.Start+uint64(at))
+		at += length
 		if len(a.scratch) == 0 {
 			continue
 		}

@@ -51,11 +51,10 @@ func (a *Analyzer) newGraph(b *body) *graph {
 		return b.switchTargets[i]
 	}
 	starting := make([]*block, len(b.instructions)+1)
-	start := func(i int) *block {
+	start := func(i int) {
 		if starting[i] == nil {
 			starting[i] = &block{first: i}
 		}
-		return starting[i]
 	}
 	start(0)
 	for i := range b.instructions {
