@@ -138,14 +138,28 @@ func siteSummary(d check.Device) string {
 
 // printLimits names the kernels whose launches are not all known, and to which the device allows few threads.
 func (c *console) printLimits(d check.Device) {
-	if len(d.Limits) == 0 {
+	var ofOpenSites, withoutSites []*check.Limit
+	for _, limit := range d.Limits {
+		if limit.Site == nil {
+			withoutSites = append(withoutSites, limit)
+		} else {
+			ofOpenSites = append(ofOpenSites, limit)
+		}
+	}
+	c.printLimitTable("These launches are decided at run time, and fail with more threads than the kernel allows",
+		ofOpenSites)
+	heading := "These kernels fail with more threads in a block than their registers allow"
+	if len(d.Found) > 0 {
+		heading = "No launch was found for these kernels, which fail with more threads than their registers allow"
+	}
+	c.printLimitTable(heading, withoutSites)
+}
+
+func (c *console) printLimitTable(heading string, limits []*check.Limit) {
+	if len(limits) == 0 {
 		return
 	}
-	if d.Limits[0].Site == nil {
-		c.printf("\nThese kernels fail with more threads in a block than their registers allow:\n")
-	} else {
-		c.printf("\nThese launches are decided at run time, and fail with more threads than the kernel allows:\n")
-	}
+	c.printf("\n%s:\n", heading)
 	table := termtable.New(
 		termtable.Name("KERNEL"),
 		termtable.ExtraNumber("REGS"),
@@ -155,7 +169,7 @@ func (c *console) printLimits(d check.Device) {
 		termtable.ExtraNumber("INSTANCES"),
 		termtable.Extra("PLACE"),
 	)
-	for _, limit := range d.Limits[:min(len(d.Limits), mostRows)] {
+	for _, limit := range limits[:min(len(limits), mostRows)] {
 		var block, smem, place string
 		if l := limit.Site; l != nil {
 			block = sizeCell(l.Site.Block)
@@ -166,7 +180,7 @@ func (c *console) printLimits(d check.Device) {
 			block, smem, instancesCell(limit.Instances), place)
 	}
 	c.printTable(table)
-	c.printRowsLeft(len(d.Limits))
+	c.printRowsLeft(len(limits))
 }
 
 // printMargins lists the passing launches that the device's own toolkit is the likeliest to break.

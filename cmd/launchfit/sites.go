@@ -124,14 +124,16 @@ func smemCell(bytes int64) string {
 
 // placeOf says where a site is, as closely as the binary allows: "in run, at src/filters.cu:61".
 func placeOf(site *code.Site) string {
-	at := fmt.Sprintf("at %#x of %s", site.Address, site.Source)
-	if site.File != "" {
-		at = fmt.Sprintf("at %s:%d", site.File, site.Line)
+	switch {
+	case site.File != "" && site.Function != "":
+		return fmt.Sprintf("in %s, at %s:%d", shortName(site.Function), site.File, site.Line)
+	case site.File != "":
+		return fmt.Sprintf("at %s:%d", site.File, site.Line)
+	case site.Function != "":
+		// An object has no addresses of its own, so a disassembler would not show the site's.
+		return fmt.Sprintf("in %s, of %s", shortName(site.Function), site.Source)
 	}
-	if site.Function == "" {
-		return at
-	}
-	return fmt.Sprintf("in %s, %s", shortName(site.Function), at)
+	return fmt.Sprintf("at %#x of %s", site.Address, site.Source)
 }
 
 // placeCell is placeOf for a table.

@@ -144,11 +144,7 @@ func (d *Device) addSites(p *plan.Plan, sites []code.Site) {
 		l.Device = &d.Device
 		d.Found = append(d.Found, l)
 	}
-	if len(sites) == 0 {
-		d.Limits = d.limitsWithoutSites(p)
-	} else {
-		d.Limits = d.limitsOfOpenSites()
-	}
+	d.Limits = slices.Concat(d.limitsOfOpenSites(), d.limitsWithoutSites(p))
 }
 
 func (d *Device) kernelsOf(symbols []string) []*occupancy.Kernel {

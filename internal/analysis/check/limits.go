@@ -89,7 +89,7 @@ type Limit struct {
 	Kernel     *occupancy.Kernel
 	Instances  int
 	MaxThreads int
-	// Site is one of Kernel's open sites. It is nil if the program has no sites.
+	// Site is one of Kernel's open sites. It is nil if no site names the kernel.
 	Site *Launch
 }
 
@@ -107,8 +107,12 @@ func (d *Device) limitsOfOpenSites() []*Limit {
 }
 
 // limitsWithoutSites returns the kernels that their registers limit, of those that have no launch to judge.
+// Another program may launch them, or this one through a pointer, a graph or the driver API.
 func (d *Device) limitsWithoutSites(p *plan.Plan) []*Limit {
 	judged := d.judgedSymbols()
+	for _, l := range d.Found {
+		judged[l.Site.Symbol] = true
+	}
 	var limits []*Limit
 	for _, k := range d.Kernels {
 		allowed := occupancy.MaxThreads(&d.Device.Arch, k).Max

@@ -151,6 +151,10 @@ func TestLimitsNameOnlyKernelsBelowAFullBlock(t *testing.T) {
 	if len(withSites) != 1 || withSites[0].Kernel.Symbol != second || withSites[0].MaxThreads != 768 {
 		t.Errorf("with sites: %+v", withSites)
 	}
+	beside := judge("nano", kernels, site(first, 256), site(third, 256)).Devices[0].Limits
+	if len(beside) != 1 || beside[0].Kernel.Symbol != second || beside[0].Site != nil {
+		t.Errorf("beside the sites of other kernels: %+v", beside)
+	}
 }
 
 func TestMarginsFoldTheInstancesOfATemplate(t *testing.T) {
