@@ -20,10 +20,10 @@ func TestAGridThatCountsClusters(t *testing.T) {
 		}{
 			{kernel: "in_fours", block: dim{64, 1, 1}, grid: dim{3, 1, 1}},
 			{kernel: "in_fours", block: dim{1, 1, 1}, grid: dim{3, 1, 1}},
-			{kernel: "in_fours", block: dim{64, 1, 1}, grid: dim{1 << 62, 1, 1}, failure: "grid.x is"},
+			{kernel: "in_fours", block: dim{64, 1, 1}, grid: dim{1 << 62, 1, 1}, failure: "grid.x may have"},
 			{kernel: "in_blocks", block: dim{64, 1, 1}, grid: dim{3, 1, 1}, failure: "not a multiple"},
-			{kernel: "stacked", block: dim{32, 2, 1}, grid: dim{1, 32767, 1}},
-			{kernel: "stacked", block: dim{32, 2, 1}, grid: dim{1, 32768, 1}, failure: "in blocks grid.y is 65,536"},
+			{kernel: "stacked", block: dim{32, 2, 1}, grid: dim{1, 16383, 1}},
+			{kernel: "stacked", block: dim{32, 2, 1}, grid: dim{1, 16384, 1}, failure: "grid.y may have 16,383"},
 		} {
 			f := loaded.Check(input.Launch{Kernel: c.kernel, Launch: occupancy.Launch{Block: c.block, Grid: c.grid}})
 			fails := f.Verdict == occupancy.Fails
