@@ -82,7 +82,7 @@ func (l *launchesCommand) printSites(sites []code.Site) {
 		site := &sites[i]
 		table.Add(siteKernelName(site), sizeCell(site.Block), sizeCell(site.Grid), smemCell(site.DynamicSmem),
 			words.Printable(placeCell(site)))
-		if !slices.Contains(site.Block[:], code.AtRunTime) {
+		if code.IsKnown(site.Block) {
 			knownBlocks++
 		}
 	}

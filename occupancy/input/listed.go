@@ -12,7 +12,7 @@ func (p *Program) SitesOf(launch Launch) ([]code.Site, error) {
 	symbols, err := p.Match(launch.Kernel)
 	site := code.Site{
 		Block:       launch.Block,
-		Grid:        [3]int64{code.AtRunTime, code.AtRunTime, code.AtRunTime},
+		Grid:        code.OpenSize(),
 		DynamicSmem: launch.DynamicSmem,
 		Cluster:     launch.Cluster,
 		Cooperative: launch.Cooperative,

@@ -137,7 +137,7 @@ func mostFavourable(site *code.Site, k *occupancy.Kernel) occupancy.Launch {
 	if site.DynamicSmem == code.AtRunTime {
 		launch.DynamicSmem = 0
 	}
-	if !isKnown(site.Cluster) {
+	if !code.IsKnown(site.Cluster) {
 		launch.Cluster = k.Cluster
 		if k.NeedsCluster && k.Cluster.IsZero() {
 			launch.Cluster = occupancy.Dim3{1, 1, 1}
@@ -164,24 +164,22 @@ func mostFavourable(site *code.Site, k *occupancy.Kernel) occupancy.Launch {
 // grid follows from the size of the data, and few are near a limit.
 func openValues(site *code.Site) []string {
 	var open []string
-	if !isKnown(site.Block) {
+	if !code.IsKnown(site.Block) {
 		open = append(open, "the block")
 	}
 	if site.DynamicSmem == code.AtRunTime {
 		open = append(open, "the dynamic shared memory")
 	}
-	if !isKnown(site.Cluster) {
+	if !code.IsKnown(site.Cluster) {
 		open = append(open, "the cluster")
 	}
 	return open
 }
 
-func isKnown(size [3]int64) bool { return !slices.Contains(size[:], code.AtRunTime) }
-
 // BlockIsKnown reports whether the host code shows every axis of a site's block.
 func BlockIsKnown(site *code.Site) bool {
-	return isKnown(site.Block) && !slices.ContainsFunc(site.Block[:], code.IsPlaceholder)
+	return code.IsKnown(site.Block) && !slices.ContainsFunc(site.Block[:], code.IsPlaceholder)
 }
 
 // GridIsKnown reports whether the host code shows every axis of a site's grid.
-func GridIsKnown(site *code.Site) bool { return isKnown(site.Grid) }
+func GridIsKnown(site *code.Site) bool { return code.IsKnown(site.Grid) }

@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/analysis/tryfix"
 	"github.com/launchfit/launchfit/internal/compiler"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
 
-func boundsMend(l *Launch) bool { return l.Kernel != nil && tryfix.Applies(l.Result) }
+func boundsMend(l *Launch) bool { return l.Kernel != nil && resize.SmallerBlockMends(l.Result) }
 
 // A codeReader reads the program again, and keeps the PTX of some kernels.
 type codeReader = func(symbols []string) (*input.Program, error)

@@ -14,6 +14,7 @@ import (
 )
 
 // SmallerBlockMends reports whether a launch is sure to fail for a cause that a smaller block removes.
+// Launch bounds remove the same ones.
 func SmallerBlockMends(r occupancy.Result) bool {
 	isTooLarge := r.Cause == occupancy.TooManyRegisters || r.Cause == occupancy.OverLaunchBounds
 	return r.Verdict == occupancy.Fails && isTooLarge

@@ -20,12 +20,6 @@ import (
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// Applies reports whether a launch is sure to fail for a cause that launch bounds are the fix for.
-func Applies(r occupancy.Result) bool {
-	isTooLarge := r.Cause == occupancy.TooManyRegisters || r.Cause == occupancy.OverLaunchBounds
-	return r.Verdict == occupancy.Fails && isTooLarge
-}
-
 // A Trier tries fixes with one compiler, and compiles nothing twice. It must not be used concurrently.
 type Trier struct {
 	ptxas  compiler.Compiler

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/analysis/tryfix"
 	"github.com/launchfit/launchfit/internal/basics/testenv"
 	"github.com/launchfit/launchfit/internal/compiler"
@@ -55,7 +56,7 @@ func build(t *testing.T, flags ...string) (*occupancy.Kernel, string) {
 
 func try(t *testing.T, k *occupancy.Kernel, launch occupancy.Launch) *tryfix.Result {
 	t.Helper()
-	if verdict := occupancy.Evaluate(&nano, k, &launch); !tryfix.Applies(verdict) {
+	if verdict := occupancy.Evaluate(&nano, k, &launch); !resize.SmallerBlockMends(verdict) {
 		t.Fatalf("the launch needs no fix: %+v", verdict)
 	}
 	return tryfix.New(testenv.Must(compiler.FindPtxas(t.Context()))).Try(t.Context(), &nano, k, launch)

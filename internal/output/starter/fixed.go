@@ -6,6 +6,7 @@ import (
 
 	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/behavior"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -13,7 +14,7 @@ import (
 // obstacle is a clause that says why the block is not free.
 func (u *usage) fixedRule(obstacle string) *Rule {
 	r := &Rule{}
-	if isKnown(u.block) {
+	if code.IsKnown(u.block) {
 		r.suffix = u.suffix(u.block.String())
 		r.set("block", array(u.block[:u.block.Rank()]), "It stays as it is: "+obstacle+".")
 		u.setFixedProblem(r)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/project/config"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -17,7 +18,7 @@ func (u *usage) freeRule() (r *Rule, obstacle string) {
 		return nil, "there is no PTX to prove another"
 	}
 	d := draft{usage: u, rank: u.rank()}
-	d.proposal = resize.Propose(u.compiled, d.rank, isKnown(u.block) && isKnown(u.grid))
+	d.proposal = resize.Propose(u.compiled, d.rank, code.IsKnown(u.block) && code.IsKnown(u.grid))
 	d.findProblem()
 	judgement := d.judge()
 	if !judgement.Verdict.IsProven() {
@@ -76,7 +77,7 @@ type draft struct {
 // findProblem takes the problem from a constant grid. The tile is an expression, so the rule itself applies it.
 func (d *draft) findProblem() {
 	parsed, err := d.parse()
-	if err != nil || !isKnown(d.block) {
+	if err != nil || !code.IsKnown(d.block) {
 		return
 	}
 	shape, objection, err := parsed.ShapeOf(d.block, new(config.Variables))
@@ -124,7 +125,7 @@ func (d *draft) obstacleInLaunch() string {
 		return "the code launches one thread in a block"
 	case !d.proposal.AdmitBlock(assumed):
 		return "the kernel's proof does not cover the code's block"
-	case !isKnown(d.block) && d.needsOwnBlock():
+	case !code.IsKnown(d.block) && d.needsOwnBlock():
 		return fmt.Sprintf("the kernel is proven only under require = [%s], which that block must meet too",
 			d.proposal.Require)
 	}

@@ -17,8 +17,6 @@ import (
 // open stands for a number that the input does not show, or that no rule could state.
 const open = code.AtRunTime
 
-var openSize = occupancy.Dim3{open, open, open}
-
 // A setup is what the sites of one usage have in common. Its numbers may be open.
 type setup struct {
 	block occupancy.Dim3
@@ -46,8 +44,8 @@ type usage struct {
 // usages returns at least one usage, in the order of their blocks.
 func (k *kernel) usages() []*usage {
 	if len(k.sites) == 0 {
-		unknown := code.Site{Block: openSize, Grid: openSize, DynamicSmem: open}
-		return []*usage{{kernel: k, setup: k.setupOf(&unknown), grid: openSize}}
+		unknown := code.Site{Block: code.OpenSize(), Grid: code.OpenSize(), DynamicSmem: open}
+		return []*usage{{kernel: k, setup: k.setupOf(&unknown), grid: code.OpenSize()}}
 	}
 	var usages []*usage
 	bySetup := map[setup]*usage{}
@@ -82,7 +80,7 @@ func (k *kernel) setupOf(site *code.Site) setup {
 	// Only its required block launches such a kernel, and with __block_size__ a block of 1 is a placeholder.
 	first := k.compiled[0]
 	isPlaceholder := s.block.Size() == 1 && !first.Cluster.IsZero()
-	if !first.RequiredBlock.IsZero() && (!isKnown(s.block) || isPlaceholder) {
+	if !first.RequiredBlock.IsZero() && (!code.IsKnown(s.block) || isPlaceholder) {
 		s.block = first.RequiredBlock
 	}
 	if s.dynamicSmem > math.MaxUint32 {
@@ -95,7 +93,7 @@ func (k *kernel) setupOf(site *code.Site) setup {
 		return s.dynamicSmem > 0 && s.dynamicSmem+int64(c.StaticSmem.Min) > smemWithoutOptIn
 	})
 	s.optIn = needsOptIn && site.SmemOptIn != code.NeverOptsIn
-	if grid := statable(site.Grid); isKnown(grid) && max(grid[1], grid[2]) > devices.MaxGridYZ {
+	if grid := statable(site.Grid); code.IsKnown(grid) && max(grid[1], grid[2]) > devices.MaxGridYZ {
 		s.badGrid = grid
 	}
 	return s
@@ -114,8 +112,6 @@ func statable(size occupancy.Dim3) occupancy.Dim3 {
 	return size
 }
 
-func isKnown(size occupancy.Dim3) bool { return !slices.Contains(size[:], open) }
-
 // spell writes a size as "256", "32x8" or "?x4".
 func spell(size occupancy.Dim3) string {
 	return strings.ReplaceAll(size.String(), fmt.Sprint(open), "?")
@@ -124,7 +120,7 @@ func spell(size occupancy.Dim3) string {
 // problem returns the elements that the code's grid covers with a tile, on rank axes. It is nil unless the code
 // shows them.
 func (u *usage) problem(tile occupancy.Dim3, rank int) []int64 {
-	if !isKnown(u.grid) || !isKnown(u.block) {
+	if !code.IsKnown(u.grid) || !code.IsKnown(u.block) {
 		return nil
 	}
 	problem := make([]int64, rank)

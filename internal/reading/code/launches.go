@@ -38,6 +38,12 @@ func WithoutHostCode(source, format string) HostFile {
 	return HostFile{Unread: &Unread{Source: source, Reason: format + " has no host code"}}
 }
 
+// OpenSize returns a block, a grid or a cluster of which no axis is known.
+func OpenSize() [3]int64 { return [3]int64{AtRunTime, AtRunTime, AtRunTime} }
+
+// IsKnown reports whether no axis of a block, a grid or a cluster is AtRunTime.
+func IsKnown(size [3]int64) bool { return !slices.Contains(size[:], AtRunTime) }
+
 // IsPlaceholder reports whether an axis of a block or a grid is a constant that a program has without meaning to
 // launch it: 0 as a default that it overwrites or skips, and UINT_MAX as the bound to which it clamps a size.
 func IsPlaceholder(axis int64) bool { return axis == 0 || axis == math.MaxUint32 }

@@ -48,16 +48,15 @@ func (c *configuration) setFromStruct(call *flow.Call, config flow.Value) {
 	c.smem = call.Load(config, configSmem, 8)
 	list, count := call.Load(config, configAttributes, 8), call.Load(config, configAttributeCount, 4)
 	c.attributes = func(w *flow.Way, site *code.Site) {
-		open := [3]int64{code.AtRunTime, code.AtRunTime, code.AtRunTime}
 		n, isKnown := w.Settle(count).Half(0)
 		if !isKnown || n > mostAttributes {
-			site.Cluster = open
+			site.Cluster = code.OpenSize()
 			return
 		}
 		for offset := int64(0); offset < int64(n)*attributeSize; offset += attributeSize {
 			switch id, isKnown := w.Settle(call.Load(list, offset, 4)).Half(0); {
 			case !isKnown:
-				site.Cluster = open
+				site.Cluster = code.OpenSize()
 			case id == attributeClusters:
 				site.Cluster = dimAt(list, offset+attributeValue).axes(w.Settle)
 			case id == attributeCooperative:

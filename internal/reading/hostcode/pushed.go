@@ -30,8 +30,9 @@ func (f *finder) pushedLaunches(calls []*flow.Call) (sites []code.Site) {
 			maybeStubs = append(maybeStubs, call)
 			continue
 		}
+		ofStub := f.kernelOfStub(call.Callee)
 		sites = append(sites, f.explore(call, func(w *flow.Way, site *code.Site) *configuration {
-			site.Symbol = f.kernelOfStub(call.Callee)
+			site.Symbol = ofStub
 			if isInlined {
 				site.Symbol = f.kernelIn(call, w.Pick(call.Argument(0)))
 			}

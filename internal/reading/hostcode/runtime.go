@@ -47,10 +47,8 @@ func plainName(name string) string {
 // findRuntime finds the runtime's functions, and the kernels that are registered with it.
 func (f *finder) findRuntime() error {
 	for name, r := range rolesByName {
-		for _, spelled := range []string{name, name + perThreadSuffixes[0]} {
-			if address, found := f.image.AddressOf(spelled); found {
-				f.roles[address] = r
-			}
+		for _, address := range f.addressesOf(name) {
+			f.roles[address] = r
 		}
 	}
 	f.startAfresh()
@@ -66,6 +64,16 @@ func (f *finder) findRuntime() error {
 		return f.findUnnamedRuntime()
 	}
 	return nil
+}
+
+// addressesOf returns the symbols' addresses for one of the runtime's functions, in its plain and per-thread forms.
+func (f *finder) addressesOf(name string) (addresses []uint64) {
+	for _, spelled := range []string{name, name + perThreadSuffixes[0]} {
+		if address, found := f.image.AddressOf(spelled); found {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
 }
 
 // withRole returns the functions that have any of some roles, sorted.
@@ -97,11 +105,7 @@ func (f *finder) callsAnyOf(names ...string) bool {
 		}
 	}
 	for _, name := range names {
-		for _, spelled := range []string{name, name + perThreadSuffixes[0]} {
-			if address, found := f.image.AddressOf(spelled); found {
-				addresses = append(addresses, address)
-			}
-		}
+		addresses = append(addresses, f.addressesOf(name)...)
 	}
 	return len(f.callersOf(addresses...)) > 0
 }

@@ -77,7 +77,7 @@ func (f *finder) isOfRuntime(function *image.Function) bool {
 
 // openSite returns a site of which nothing is known but its place.
 func (f *finder) openSite(address uint64) code.Site {
-	open := [3]int64{code.AtRunTime, code.AtRunTime, code.AtRunTime}
+	open := code.OpenSize()
 	return code.Site{Source: f.source, Address: address, Block: open, Grid: open, DynamicSmem: code.AtRunTime}
 }
 

@@ -71,7 +71,7 @@ func (f *finder) kernelOfStub(stub uint64) string {
 	for _, call := range f.callsOf(f.functionStartingAt(stub)) {
 		if f.stubs[call.Callee] {
 			symbol = f.kernelOfStub(call.Callee)
-		} else if popped, _ := call.Notes[notePlace].Number(); popped == fromCaller {
+		} else if place, _ := call.Notes[notePlace].Number(); place == fromCaller {
 			symbol = f.kernelIn(call, call.Argument(0))
 		}
 		if symbol != "" {

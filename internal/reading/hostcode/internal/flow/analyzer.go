@@ -27,8 +27,8 @@ type Effort struct {
 	Callers, Depth int
 }
 
-// ErrTooLarge is the error for a function that is beyond the limits.
-var ErrTooLarge = errors.New("the function is too large to follow")
+// errTooLarge is the error for a function that is beyond the limits.
+var errTooLarge = errors.New("the function is too large to follow")
 
 // A Model knows some of the functions that are called.
 type Model interface {
@@ -77,7 +77,7 @@ func (a *Analyzer) Calls(f *image.Function) ([]*Call, error) {
 		return calls, nil
 	}
 	if f.End-f.Start > largestFunction {
-		return nil, ErrTooLarge
+		return nil, errTooLarge
 	}
 	if a.cached > mostCached {
 		clear(a.bodies)
@@ -99,8 +99,8 @@ func (a *Analyzer) Calls(f *image.Function) ([]*Call, error) {
 // follow runs a function from its entry, with callees in place down to the given depth.
 func (a *Analyzer) follow(b *body, inlineDepth int) (calls []*Call, err error) {
 	defer func() {
-		if recovered := recover(); recovered == any(ErrTooLarge) { //nolint:errorlint // It is this very value.
-			err = ErrTooLarge
+		if recovered := recover(); recovered == any(errTooLarge) { //nolint:errorlint // It is this very value.
+			err = errTooLarge
 		} else if recovered != nil {
 			panic(recovered)
 		}

@@ -26,7 +26,7 @@ type run struct {
 func (r *run) spend(steps int) {
 	r.steps += steps
 	if r.steps > mostSteps {
-		panic(ErrTooLarge)
+		panic(errTooLarge)
 	}
 }
 
@@ -111,7 +111,7 @@ func (r *run) walk(b *body, entry *state) *walk {
 		}
 		b.graph = nil
 	}
-	panic(ErrTooLarge)
+	panic(errTooLarge)
 }
 
 func (w *walk) followBlocks(entry *state) {
