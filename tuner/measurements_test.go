@@ -166,7 +166,9 @@ func TestWhatRejectionsLeaveOfARule(t *testing.T) {
 		config := strings.Replace(timedRule, "\n", "\n"+c.key+"\n", 1)
 		c.m.Setup = testenv.Must(trialsFor(scaleKernel(), config))[0].Subject.Setup
 		r := tuneMeasured(scaleKernel(), config, c.m)
-		if fails := c.complaint != ""; len(r.Picks) == 0 != fails || fails && !strings.Contains(r.Failures[0].Reason, c.complaint) {
+		fails := c.complaint != ""
+		hasNoPick := len(r.Picks) == 0
+		if hasNoPick != fails || fails && !strings.Contains(r.Failures[0].Reason, c.complaint) {
 			t.Errorf("%q: picks %+v, failures %+v", c.key, r.Picks, r.Failures)
 		}
 	}

@@ -106,7 +106,9 @@ func TestPicksMeetTheirRuleAndLaunchAndNoneIsMissed(t *testing.T) {
 			sameSymbol[i].LaunchBounds = rapid.SampledFrom([]int{0, 0, 200}).Draw(t, "bounds")
 		}
 		launches := func(l occupancy.Launch) bool {
-			return !slices.ContainsFunc(sameSymbol, func(k occupancy.Kernel) bool { return occupancy.Evaluate(&d, &k, &l).Verdict != occupancy.OK })
+			return !slices.ContainsFunc(sameSymbol, func(k occupancy.Kernel) bool {
+				return occupancy.Evaluate(&d, &k, &l).Verdict != occupancy.OK
+			})
 		}
 		result, err := tune(sameSymbol, r.text, []devices.Device{d})
 		if err != nil || len(result.Picks)+len(result.Failures) != 1 {

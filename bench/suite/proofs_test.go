@@ -142,12 +142,18 @@ func TestGPUProvenKernelsGiveEqualOutput(t *testing.T) {
 			proven, _ := provenRules(t, name, found[0])
 			launches := 0
 			for _, p := range proven {
-				job := worker.Job{Code: p.trial.Code, Symbol: p.trial.Kernel.Symbol, Workload: *p.rule.Workload, Reference: p.trial.Reference}
+				job := worker.Job{
+					Code:      p.trial.Code,
+					Symbol:    p.trial.Kernel.Symbol,
+					Workload:  *p.rule.Workload,
+					Reference: p.trial.Reference,
+				}
 				if _, err := client.Load(t.Context(), &job); err != nil {
 					t.Fatal(p.rule.Name, err)
 				}
 				for _, l := range p.launches {
-					if difference, _, err := client.Verify(t.Context(), worker.Launch{Config: l}); difference != "" || err != nil {
+					difference, _, err := client.Verify(t.Context(), worker.Launch{Config: l})
+					if difference != "" || err != nil {
 						t.Errorf("%s at %s: %s %v", p.rule.Name, l.Block, difference, err)
 					}
 				}

@@ -52,7 +52,8 @@ func TestDeviceFileMeansTheSame(t *testing.T) {
 }
 
 func TestMeasurementsOpenWhole(t *testing.T) {
-	if got := tuner.FormatMeasurements(open(t).measurements); !bytes.Equal(got, testenv.Read(t, fixture(t, tuner.MeasurementsName))) {
+	got := tuner.FormatMeasurements(open(t).measurements)
+	if !bytes.Equal(got, testenv.Read(t, fixture(t, tuner.MeasurementsName))) {
 		t.Errorf("they are written back as\n%s", got)
 	}
 }
@@ -103,7 +104,8 @@ func TestProgramWorksWithTheReleasedHeadersAndWithTodays(t *testing.T) {
 		source := fixture(t, "program.cu")
 		t.Run(name+"/g++", func(t *testing.T) {
 			dir := t.TempDir()
-			testenv.Run(t, dir, "g++", "-std=c++11", "-Wall", "-Wextra", "-Werror", "-I", headers, "-x", "c++", source, "-o", "program")
+			testenv.Run(t, dir, "g++", "-std=c++11", "-Wall", "-Wextra", "-Werror",
+				"-I", headers, "-x", "c++", source, "-o", "program")
 			if out := testenv.Run(t, dir, filepath.Join(dir, "program")); !strings.Contains(out, "passed") {
 				t.Error(out)
 			}

@@ -53,7 +53,8 @@ func linkReport(symbol, usage, suffix string) string {
 }
 
 func dump(arch, usage string) string {
-	return "Fatbin elf code:\n====\narch = " + arch + "\ncode version = [1,7]\n\nResource usage:\n Common:\n  GLOBAL:0\n Function k:\n  " + usage + " TEXTURE:0\n"
+	return "Fatbin elf code:\n====\narch = " + arch + "\ncode version = [1,7]\n\n" +
+		"Resource usage:\n Common:\n  GLOBAL:0\n Function k:\n  " + usage + " TEXTURE:0\n"
 }
 
 const helper = "ptxas info    : Function properties for k_worker\n    96 bytes stack frame, 92 bytes spill stores, 92 bytes spill loads\n"
@@ -163,7 +164,8 @@ func TestALogWithoutUsageSaysWhatToDo(t *testing.T) {
 		"ptxas error   : Entry function '_Z1kPf' uses too much shared data (0xc400 bytes, 0xc000 max)\n":              "k has 50,176 bytes",
 		"nvlink error   : entry function 'k' with max regcount of 80 calls function '_Z4stepf' with regcount of 96\n": "-maxrregcount=80",
 	} {
-		if err := testenv.Must(Read("build.log", strings.NewReader(text), nil)).NoResourceUsage; err == nil || !strings.Contains(err.Error(), want) {
+		err := testenv.Must(Read("build.log", strings.NewReader(text), nil)).NoResourceUsage
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v; want %q", text, err, want)
 		}
 	}
