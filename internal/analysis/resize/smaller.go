@@ -180,7 +180,7 @@ func (s *shrinking) describe(l occupancy.Launch) string {
 	case s.gridIsKnown():
 		grid = fmt.Sprintf("let the grid follow (%s in place of %s)", l.Grid, s.failing.Grid)
 	default:
-		grid = "let the grid follow, so that it has as many threads on " + AxisList(s.isGlobal)
+		grid = "let the grid follow, so that it has as many threads on " + AxisList(s.isGlobal) + " as before"
 	}
 	return fmt.Sprintf("use a block of %s, and %s; the kernel is proven to give the same results%s",
 		l.Block, grid, otherArchProviso(s.kernels))
