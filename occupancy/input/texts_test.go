@@ -186,12 +186,8 @@ func TestMakefiles(t *testing.T) {
 		"define compile\nnvcc " + turing + " a.cu\nendef\n",
 		"WORKS := $(shell nvcc " + turing + " probe.cu)\n",
 	}
-	for _, text := range loads {
-		checkAsFiles(t, []textCase{{text: text, device: "t4", want: "ok sm_75"}})
-	}
-	for _, text := range fails {
-		checkAsFiles(t, []textCase{{text: text, device: "t4", want: noImage}})
-	}
+	checkOnT4(t, "ok sm_75", loads...)
+	checkOnT4(t, noImage, fails...)
 	for _, text := range unknown {
 		checkAsFiles(t, []textCase{{text: text, device: "t4", want: "unknown", says: dryRun}})
 	}
@@ -242,15 +238,9 @@ func TestOtherBuildFiles(t *testing.T) {
 		set + "86)\noption(OLD \"as -DCMAKE_CUDA_ARCHITECTURES=75\" OFF)",
 		set + "75)\nadd_executable(app a.cu)\nset_target_properties(app PROPERTIES\n  CUDA_ARCHITECTURES 86)",
 	}
-	for _, text := range loads {
-		checkAsFiles(t, []textCase{{text: text, device: "t4", want: "ok sm_75"}})
-	}
-	for _, text := range fails {
-		checkAsFiles(t, []textCase{{text: text, device: "t4", want: noImage}})
-	}
-	for _, text := range unknown {
-		checkAsFiles(t, []textCase{{text: text, device: "t4", want: "unknown"}})
-	}
+	checkOnT4(t, "ok sm_75", loads...)
+	checkOnT4(t, noImage, fails...)
+	checkOnT4(t, "unknown", unknown...)
 }
 
 func TestABuildFileInWhichNoArchitectureServesLacksCode(t *testing.T) {

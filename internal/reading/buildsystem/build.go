@@ -91,6 +91,8 @@ type builder struct {
 	keyword keyword
 	// output is the kind of file that the command writes.
 	output output
+	// arch is kept apart, since flags that are found later may overrule it.
+	arch archOption
 }
 
 // An output is the kind of device code that a compiler's command writes.

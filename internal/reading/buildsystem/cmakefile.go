@@ -9,9 +9,9 @@ import (
 const maxCallLines = 64
 
 var (
-	// cmakeCallStart matches the calls of CMake whose arguments may hold a setting, flags or a command.
+	// cmakeCallStart matches the calls of CMake whose arguments may hold a setting, flags, a command or sources.
 	cmakeCallStart = regexp.MustCompile(`^(?i:set|list|string|option|message|set_property|set_target_properties` +
-		`|add_custom_command|add_custom_target|execute_process|ExternalProject_Add)\s*\(`)
+		`|add_custom_command|add_custom_target|execute_process|ExternalProject_Add|` + targetCallName + `)\s*\(`)
 	quotedArgument = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	// bracketComment captures the equals signs that the end of such a comment repeats.
 	bracketComment = regexp.MustCompile(`^#\[(=*)\[`)

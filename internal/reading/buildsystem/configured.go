@@ -142,6 +142,7 @@ func (r *Reader) readSetting(o occurrence) error {
 			b = &builder{Build: Build{Variable: o.name, Gap: Gap{cause: conditional}}}
 		}
 		r.settings.ofTargets.add(b)
+		r.targets.giveOwnList(o.command)
 	case bazelConfig.MatchString(o.command):
 		r.settings.assign(s.name, earlier.or(alternatives{value}), false)
 	case earlier != nil && (o.operator == "+=" || strings.Contains(o.command, "APPEND")):

@@ -4,9 +4,9 @@
 //
 //   - Flags of a compiler, such as -gencode. There is one file for each compiler: nvcc.go, clang.go and nvhpc.go.
 //     flags.go tells a command from flags that merely stand in the text, and makefile.go follows flags from a
-//     Makefile's variables into its recipes.
+//     Makefile's variables into its recipes. unseen.go allows for the flags that a command does not show.
 //   - Settings of a build system, such as CMAKE_CUDA_ARCHITECTURES. The table of them is in settings.go,
-//     and cmakefile.go has the syntax of CMake's files.
+//     cmakefile.go has the syntax of CMake's files, and cmaketargets.go finds the targets that have no list.
 //   - Messages in which a program says what it was built for, such as PyTorch's warning (messages.go).
 //   - Signs of the toolkit that built (toolkit.go).
 //

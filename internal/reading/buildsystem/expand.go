@@ -1,6 +1,7 @@
 package buildsystem
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,6 +14,8 @@ const (
 	// referenceCost is what a reference counts towards that, however short its text is.
 	referenceCost = 64
 )
+
+var leadingName = regexp.MustCompile(`^[A-Za-z]\w*`)
 
 // builtIn holds the variables that make defines itself, of those that a recipe often starts with.
 var builtIn = map[string]string{"AR": "ar", "CC": "cc", "CXX": "g++", "FC": "f77", "RM": "rm -f"}
@@ -33,7 +36,7 @@ func (m *makefile) expand(text string) alternatives { return m.expandNested(text
 func (m *makefile) expandNested(text string, depth int) alternatives {
 	texts := alternatives{""}
 	for text != "" {
-		before, reference, after := cutReference(text)
+		before, reference, after := m.cutReference(text)
 		texts = texts.followedBy(before)
 		if reference != "" {
 			texts = texts.followedBy(m.valuesOf(reference, depth)...)
@@ -71,14 +74,21 @@ func (m *makefile) valuesOf(reference string, depth int) alternatives {
 	return values
 }
 
-// cutReference splits a text around its first $(...) or ${...}. reference is what stands inside, or "" if there is
-// no such thing.
-func cutReference(text string) (before, reference, after string) {
+// cutReference splits a text around its first $(...), ${...} or $X. reference is the name or what stands inside the
+// brackets, or "" if there is no such thing.
+func (m *makefile) cutReference(text string) (before, reference, after string) {
 	for start := 0; start+1 < len(text); start++ {
 		if text[start] != '$' {
 			continue
 		}
 		opening := text[start+1]
+		switch name := leadingName.FindString(text[start+1:]); {
+		case len(name) == 1:
+			return text[:start], name, text[start+2:]
+		case name != "" && m.variables[name[:1]] != nil:
+			// make reads $FLAGS as $(F)LAGS, and a shell does not. The text may be meant for either.
+			return text[:start] + unreadText, "", text[start+1+len(name):]
+		}
 		if opening != '(' && opening != '{' {
 			start++ // This passes over both characters of $$, which is for the shell.
 			continue

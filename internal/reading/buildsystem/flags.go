@@ -23,8 +23,7 @@ var (
 	// hiddenFlags matches a word that may stand for any flags: a variable, or the output of a command.
 	hiddenFlags = regexp.MustCompile("(?:^|\\s)\"?(?:\\$+(?:[\\w?@*]+|\\{[^}]*\\})\"?(?:\\s|$)|\\$+\\(|`)")
 	// pkgConfig matches the output of pkg-config, which has only the flags of libraries.
-	pkgConfig   = regexp.MustCompile("`pkg-config[^`]*`|\\$+\\(pkg-config[^)]*\\)")
-	optionsFile = newPattern(`\s(?:@\S|-optf|--options-file)`, "@", "-opt")
+	pkgConfig = regexp.MustCompile("`pkg-config[^`]*`|\\$+\\(pkg-config[^)]*\\)")
 	// brokenArchFlag matches an -arch of any value, and the start of such a flag at the end of a line that is cut.
 	brokenArchFlag = regexp.MustCompile(`\s"?(?:-arch|--gpu-arch|(?:--?|-a|-arc?|-ge\w*|--g[\w-]*)$)`)
 	// reportedFlags matches a line in which a build says which flags it uses: a status line of CMake, an entry of
@@ -55,9 +54,7 @@ func (r *Reader) flagsOf(text string) (*builder, error) {
 	if !found || err != nil {
 		return nil, err
 	}
-	if !b.Gap.Exists() && hidesFlags(text) {
-		b.Gap = Gap{cause: unreadFlags}
-	}
+	r.allowForHiddenParts(b, text)
 	return b, nil
 }
 
@@ -67,7 +64,7 @@ func hidesFlags(text string) bool {
 
 // mayNameArch reports whether a command of nvcc in which no architecture was found may have one all the same.
 func mayNameArch(command string) bool {
-	return optionsFile.MatchString(command) || brokenArchFlag.MatchString(command)
+	return hasOptionsFile(command) || brokenArchFlag.MatchString(command)
 }
 
 // runsCompiler reports whether a text is a command that compiles.
@@ -147,7 +144,7 @@ func (s *listSet) add(b *builder) {
 	if b == nil {
 		return
 	}
-	key := fmt.Sprint(b.Build, b.keyword, b.output)
+	key := fmt.Sprint(b.Build, b.keyword, b.output, b.arch)
 	if s.seen[key] {
 		return
 	}

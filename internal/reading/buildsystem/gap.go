@@ -5,8 +5,8 @@ import "fmt"
 // A Gap is a reason why a text does not show all the targets of a build. The zero Gap is none.
 type Gap struct {
 	cause gapCause
-	// word is the item of the list that causes the gap, and variable the setting that holds it.
-	// They are set only where the message names them.
+	// word is the item of the list or the source of flags that causes the gap, and variable the setting that holds
+	// it. They are set only where the message names them.
 	word, variable string
 }
 
@@ -23,6 +23,8 @@ const (
 	unreadFlags              // a flag that holds a variable, or has an unknown form
 	conditional              // a flag or a setting inside an if, or in one of several recipes
 	standingFlags            // flags or a variable that no command is seen to use
+	unseenFlags              // an options file, or a variable of the environment that nvcc reads
+	targetOnDefault          // a CMake target with no list, beside one that has its own
 )
 
 // Exists reports whether g is not the zero Gap.
@@ -49,6 +51,10 @@ func (g Gap) String() string {
 		return "the architectures depend on conditions in the build files, or on which target is made"
 	case standingFlags:
 		return "the text has architectures, but does not show that the compiler is given them"
+	case unseenFlags:
+		return g.word + " may give nvcc other architectures than its command shows"
+	case targetOnDefault:
+		return "only some targets set CUDA_ARCHITECTURES, and others may be left on the compiler's default"
 	}
 	return ""
 }
@@ -56,5 +62,9 @@ func (g Gap) String() string {
 // IsInBuildFile reports whether the gap comes from how a build file is written, so that the commands which the
 // build runs would close it.
 func (g Gap) IsInBuildFile() bool {
-	return g.cause == unreadFlags || g.cause == conditional || g.cause == standingFlags
+	switch g.cause {
+	case unreadFlags, conditional, standingFlags, targetOnDefault:
+		return true
+	}
+	return false
 }

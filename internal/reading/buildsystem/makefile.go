@@ -18,10 +18,10 @@ var (
 	rule       = newPattern(`^(?:[^\s:=]|\$\([^)]*\))(?:[^:=]|\$\([^)]*\))*::?((?:[^=].*)?)$`, ":")
 	definition = regexp.MustCompile(`^(?:(?:export|override)\s+)*define\s+(\S+)`)
 	// hidesAssignments matches the lines that may assign any variable.
-	hidesAssignments = newPattern(`^(?:-?s?include|undefine)\s|^[\w.-]*\$[({]`,
+	hidesAssignments = newPattern(`^(?:-?s?include|undefine)\s|^[\w.-]*\$(?:[({]|\w+\s*[:?+!]*=)`,
 		"include", "undefine", "$")
 	// mayHoldTarget matches text that could change what a command builds.
-	mayHoldTarget = regexp.MustCompile(`arch|code|gpu|cubin|ptx|nvcc|\.cu|\$|(?:^|\s)[^-\s]`)
+	mayHoldTarget = regexp.MustCompile(`arch|code|gpu|optf|options-file|cubin|ptx|nvcc|\.cu|\$|(?:^|\s)[^-\s]`)
 )
 
 // A makefile follows flags from variables into the recipes that use them. It only puts each variable's text in

@@ -2,6 +2,7 @@ package buildsystem
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/launchfit/launchfit/internal/basics/toolchain"
@@ -54,13 +55,8 @@ func (b *builder) addNvccFlags(line string) (found bool, err error) {
 	hasUnread := hasUnreadCode || hasUnreadGencode
 
 	// nvcc takes the last -arch. Beside -code, it only names the virtual architecture and embeds nothing.
-	var arch string
-	mayBeOverruled := false
-	if archs := archFlag.FindAllStringSubmatchIndex(line, -1); archs != nil {
-		last := archs[len(archs)-1]
-		arch = line[last[2]:last[3]]
-		mayBeOverruled = strings.Contains(line[last[3]:]+" ", " "+unreadText+" ")
-	}
+	arch, afterArch := lastArchFlag(line)
+	mayBeOverruled := strings.Contains(afterArch+" ", " "+unreadText+" ")
 	codes := codeFlag.FindAllStringSubmatch(line, -1)
 	for _, m := range codes {
 		err = cmp.Or(b.addCodeList(arch, m[1]), err)
@@ -69,6 +65,7 @@ func (b *builder) addNvccFlags(line string) (found bool, err error) {
 	case strings.HasSuffix(arch, "$"), mayBeOverruled:
 		hasUnread = true
 	case arch != "" && len(codes) == 0 && !hasUnreadCode:
+		b.arch = archOption{value: arch, others: slices.Clone(b.Targets)}
 		err = cmp.Or(b.addArchFlag(arch), err)
 	}
 	if hasUnread {
@@ -76,6 +73,16 @@ func (b *builder) addNvccFlags(line string) (found bool, err error) {
 	}
 	found = hasUnread || arch != "" || len(gencodes)+len(codes) > 0
 	return found, err
+}
+
+// lastArchFlag returns the value of a line's last -arch, and the text after it. Both are "" if there is none.
+func lastArchFlag(line string) (value, after string) {
+	flags := archFlag.FindAllStringSubmatchIndex(line, -1)
+	if flags == nil {
+		return "", ""
+	}
+	last := flags[len(flags)-1]
+	return line[last[2]:last[3]], line[last[3]:]
 }
 
 func outputOf(command string) output {

@@ -53,8 +53,10 @@ type Reader struct {
 	messages messages
 	named    namedTargets
 	cmake    cmakeLines
+	targets  cmakeTargets
 
 	conditions   conditions
+	environment  environment
 	toolkitSigns toolkitSigns
 	mentionsNvcc bool
 	// isGenerated is true for CMake's flags.make and build.ninja, which hold only flags that are used.
@@ -78,6 +80,7 @@ func (r *Reader) newBuilder(variable string) *builder {
 func (r *Reader) finish(b *builder) Build {
 	final := *b
 	final.Toolkit = cmp.Or(b.Toolkit, r.NamedToolkit(), r.toolkitSigns.otherMajorThan(r.Driver))
+	r.environment.applyTo(&final)
 	return final.expanded(r.Driver)
 }
 
@@ -117,6 +120,9 @@ func (r *Reader) readWholeLine(line string) error {
 	if r.cmake.isInComment(line) {
 		return nil
 	}
+	if setting, isVerbose := strings.CutPrefix(line, "#$ NVCC_"); isVerbose {
+		r.environment.readLine("NVCC_" + setting) // nvcc -v prints its environment like a comment.
+	}
 	line = withoutComment(line)
 	// In a log, what resembles a call is source code that a compiler quotes.
 	if isLog := len(r.commands.lists) > 0; line != "" && !isLog {
@@ -139,6 +145,8 @@ func (r *Reader) readStatement(indentation, line string) error {
 		kind = r.makefile.readLine(indentation, line, r.conditions.areOpen())
 	}
 	r.readCMakeEdit(line)
+	r.targets.readCall(line)
+	r.environment.readLine(line)
 	r.mentionsNvcc = r.mentionsNvcc || strings.Contains(line, "nvcc") || strings.Contains(line, "NVCC")
 	if !hasAny(line, lineHints) && !r.conditions.mayBranch(line) {
 		return nil

@@ -14,6 +14,8 @@ type standingText struct {
 	hasOthers bool
 	// isDoubtful is true if a piece depends on a condition, or was not kept.
 	isDoubtful bool
+	// hasArchFlag is true if a piece has an -arch.
+	hasArchFlag bool
 }
 
 func (s *standingText) add(text string, isConditional bool) {
@@ -25,6 +27,7 @@ func (s *standingText) add(text string, isConditional bool) {
 		s.variable = variable
 	}
 	s.hasOthers = s.hasOthers || variable != s.variable
+	s.hasArchFlag = s.hasArchFlag || archFlag.MatchString(text)
 	s.count++
 	if strings.HasPrefix(strings.TrimLeft(text, `"'`), "-") {
 		s.bare++
