@@ -160,6 +160,10 @@ func lacks(what string) error { return fmt.Errorf("the CUDA driver lacks %s", wh
 // ErrNoGPU is the start of every error that says why this machine has no usable GPU.
 var ErrNoGPU = errors.New("no NVIDIA GPU is usable")
 
+// ErrNotInBuild is the reason in a build that cannot load libraries, which says nothing about the machine.
+var ErrNotInBuild = errors.New("this build of launchfit cannot load the CUDA driver; " +
+	"use one for 64-bit Linux or Windows, without the nogpu tag")
+
 // loadDriver loads and initialises the driver, once for the process.
 var loadDriver = sync.OnceValue(func() error {
 	if err := bind(entryPoints(), optionalEntryPoints()); err != nil {

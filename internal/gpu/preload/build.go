@@ -2,6 +2,7 @@ package preload
 
 import (
 	"crypto/sha256"
+	"debug/elf"
 	"embed"
 	"errors"
 	"fmt"
@@ -23,16 +24,19 @@ const libraryName = "liblaunchfit-record.so"
 
 // compileArgs do not take the user's CFLAGS, since dlsym needs its tail call.
 var compileArgs = []string{
-	"-std=gnu11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-o", libraryName,
+	"-std=gnu11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-Wfatal-errors", "-o", libraryName,
 	"c/channel.c", "c/intercept.c", "c/launch.c", "-ldl", "-lpthread",
 }
+
+// machines holds the processors that the library is written for, by GOARCH.
+var machines = map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}
 
 var errUnsupported = errors.New("a program can be recorded only on Linux, for x86-64 or arm64")
 
 // Build returns the path of the library, which it compiles unless the user's cache has it. Where there is no cache,
 // the library is temporary, and cleanup deletes it.
 func Build() (path string, cleanup func(), err error) {
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+	if runtime.GOOS != "linux" || machines[runtime.GOARCH] == elf.EM_NONE {
 		return "", nil, errUnsupported
 	}
 	if dir, ok := cacheDir(); ok {
@@ -98,7 +102,22 @@ func compile(dir string) error {
 	if err := compileWith(compiler, work); err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(work, libraryName), filepath.Join(dir, libraryName))
+	library := filepath.Join(work, libraryName)
+	if !isForThisMachine(library) {
+		return fmt.Errorf("%s does not compile for this machine's processor; set CC to a C compiler that does",
+			compiler[0])
+	}
+	return os.Rename(library, filepath.Join(dir, libraryName))
+}
+
+// isForThisMachine keeps the output of a cross compiler, which CC often names, out of the cache.
+func isForThisMachine(library string) bool {
+	file, err := elf.Open(library)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	return file.Machine == machines[runtime.GOARCH]
 }
 
 // compileWith builds the library in an empty folder. compiler is a program, and any first arguments.
@@ -110,7 +129,7 @@ func compileWith(compiler []string, dir string) error {
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s cannot compile the recorder's library (%w); set CC to a C compiler for this machine, "+
-			"with the C library's headers\n%s", compiler[0], err, output)
+			"with the C library's headers, as from apt install libc6-dev\n%s", compiler[0], err, output)
 	}
 	return nil
 }

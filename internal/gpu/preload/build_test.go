@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"unsafe"
@@ -89,6 +90,20 @@ func TestLibraryIsCompiledOnce(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	if _, _, err := Build(); err == nil || !strings.Contains(err.Error(), "CC names no-such-compiler") {
 		t.Errorf("with an empty cache: %v", err)
+	}
+}
+
+func TestALibraryForAnotherProcessorIsNotKept(t *testing.T) {
+	testenv.Tool(t, "cc")
+	cross := map[string]string{"amd64": "aarch64-linux-gnu-gcc", "arm64": "x86_64-linux-gnu-gcc"}[runtime.GOARCH]
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("CC", testenv.Tool(t, cross))
+	if _, _, err := Build(); err == nil || !strings.Contains(err.Error(), "this machine's processor") {
+		t.Errorf("with a cross compiler: %v", err)
+	}
+	t.Setenv("CC", "")
+	if path, _, err := Build(); err != nil || !isForThisMachine(path) {
+		t.Errorf("after it: %s, %v", path, err)
 	}
 }
 

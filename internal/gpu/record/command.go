@@ -103,7 +103,7 @@ func (r *recorder) whyNoLaunch(end ending, warnings []string) string {
 	case r.usedCUDA:
 		return "the program used CUDA, but launched no kernel; give it the arguments and the input of a real run"
 	}
-	if _, err := cuda.GPUs(); err != nil {
+	if _, err := cuda.GPUs(); err != nil && !errors.Is(err, cuda.ErrNotInBuild) {
 		return fmt.Sprintf("%v. %s", err, needsGPU)
 	}
 	return "the program did not call the CUDA driver; give it the arguments of a real run. If it starts the CUDA " +
