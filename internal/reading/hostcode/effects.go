@@ -68,14 +68,16 @@ func init() {
 	}
 }
 
-// libstdc++'s strings have 32 bytes, and point into themselves. Their few functions that write through another
-// argument are left out.
+// stringBytes is the size of libstdc++'s strings, which point into themselves.
+const stringBytes = 32
+
+// stringFunctions leaves out the few members of a string that write through another argument.
 var stringFunctions = []string{"9_M_create", "10_M_dispose", "9_M_append", "10_M_replace", "9_M_assign", "C1", "D1"}
 
 func effectOf(name string) (e effect, isKnown bool) {
 	const stringClass = "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
 	if member, isOfString := strings.CutPrefix(name, stringClass); isOfString && !strings.Contains(member, "OS4_") {
-		e = effect{{argument: 0, bytes: 32, later: true}}
+		e = effect{{argument: 0, bytes: stringBytes, later: true}}
 		if strings.HasPrefix(member, stringFunctions[0]) {
 			e = append(e, write{argument: 1, bytes: 8})
 		}
@@ -105,7 +107,11 @@ func (m model) applyEffect(name string, call *flow.Call, machine flow.Machine) b
 		return true
 	}
 	e, isKnown := effectOf(name)
+	usesStream := false
 	if !isKnown {
+		e, usesStream = streamEffect(name, m.image.Machine)
+	}
+	if !isKnown && !usesStream {
 		return false
 	}
 	for _, w := range e {
@@ -123,7 +129,8 @@ func (m model) applyEffect(name string, call *flow.Call, machine flow.Machine) b
 		machine.Return(call.Argument(0))
 	}
 	markLimits(name, call, machine)
-	if m.sharesHostMemory && strings.HasPrefix(name, "cuda") {
+	mayWaitForGPU := m.sharesHostMemory && strings.HasPrefix(name, "cuda")
+	if usesStream || mayWaitForGPU {
 		machine.ForgetEscaped()
 	}
 	return true

@@ -9,8 +9,8 @@
 //   - image shows the file as if it were loaded, lift turns its instructions into simple operations, and flow
 //     follows values through those. None of them knows CUDA.
 //   - runtime.go finds the CUDA runtime's functions by name, and stripped.go where they have none.
-//   - model.go tells flow what those functions do, effects.go what the usual library functions write, and
-//     limits.go which of them tell a GPU's limits.
+//   - model.go tells flow what those functions do, effects.go and streams.go what the usual library functions
+//     write, and limits.go which of them tell a GPU's limits.
 //   - stubs.go finds each stub's kernel. sites.go and pushed.go read the launches off the calls, with the numbers
 //     that configuration.go gives for each way to a call.
 package hostcode

@@ -19,3 +19,4 @@
 #include "choices.cuh"
 #include "api.cuh"
 #include "unknowns.cuh"
+#include "streams.cuh"

@@ -7,6 +7,7 @@ int main() {
     launch_choices(n);
     launch_with_api(n);
     launch_unknowns(n);
+    launch_with_streams(n);
     exported_launcher(opaque(100 + n));
   }
 }

@@ -30,5 +30,6 @@ void launch_constants(int n);
 void launch_choices(int n);
 void launch_with_api(int n);
 void launch_unknowns(int n);
+void launch_with_streams(int n);
 void exported_launcher(int threads);
 extern int exported_variable;
