@@ -227,7 +227,8 @@ func (at *placement) verdict() (resize.Verdict, string) {
 
 // proofCovers reports whether a candidate lies within the rule and the limits of its proofs.
 func (at *placement) proofCovers(c Candidate) bool {
-	shape, objection, err := at.ShapeOf(c.Block, new(config.Variables))
+	// A list of verified blocks leaves out the very ones that were wrong.
+	shape, objection, err := at.WithoutVerified().ShapeOf(c.Block, new(config.Variables))
 	if err != nil || objection.Exists() {
 		return false
 	}

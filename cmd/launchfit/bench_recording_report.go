@@ -75,11 +75,11 @@ func (b *benchCommand) printReplayed(rec *recording.Recording, r *replay.Result)
 		state := stateOf(o.Complete, o.Reused)
 		own, winner := o.Times()
 		if own == 0 {
-			table.Add(o.Rule, count, o.Own(), "-", "-", "-", "-", "", "", "", state)
+			table.Add(o.Name, count, o.Own(), "-", "-", "-", "-", "", "", "", state)
 			continue
 		}
 		right, _ := o.Blocks()
-		table.Add(o.Rule, count, o.Own(), report.Time(&o.Measurement, own), o.Winner,
+		table.Add(o.Name, count, o.Own(), report.Time(&o.Measurement, own), o.Winner,
 			report.Time(&o.Measurement, winner), fmt.Sprintf("%.2fx", own/winner), o.Grid, evidenceOf(&o),
 			fmt.Sprintf("%d of %d", len(right), len(o.Timings)), state)
 		anyUnproven = anyUnproven || evidenceOf(&o) == equalOutput
@@ -92,7 +92,7 @@ func (b *benchCommand) printReplayed(rec *recording.Recording, r *replay.Result)
 		b.printf("\nIn total, by the recorded counts: %s with the program's blocks and %s with the winners, %.2fx.\n",
 			report.Time(first, total.Own), report.Time(first, total.Winners), total.Own/total.Winners)
 		if share := shareOfRecorded(rec, total); share > 0 {
-			b.printf("Those launches took %.0f%% of the program's time in kernels.\n", 100*share)
+			b.printf("Those launches took %s of the program's time in kernels.\n", shareCell(share))
 		}
 	}
 	if anyUnproven {
@@ -122,11 +122,11 @@ func evidenceOf(o *replay.Outcome) string {
 
 func (b *benchCommand) printRemarks(o *replay.Outcome) {
 	if _, wrong := o.Blocks(); len(wrong) > 0 {
-		b.printf("%s: wrong at %s, such as %s: %s\n", words.Printable(o.Rule), words.Count(len(wrong), "block"),
+		b.printf("%s: wrong at %s, such as %s: %s\n", words.Printable(o.Name), words.Count(len(wrong), "block"),
 			wrong[0].Block, words.Printable(wrong[0].Rejected))
 	}
 	for _, remark := range o.Remarks {
-		b.printf("%s: %s\n", words.Printable(o.Rule), words.Printable(remark))
+		b.printf("%s: %s\n", words.Printable(o.Name), words.Printable(remark))
 	}
 }
 

@@ -75,14 +75,15 @@ func (c *console) printKernelsByTime(r *recording.Recording) {
 		k := byTime[i]
 		share, spent := "-", "-"
 		if k.TotalTime() > 0 {
-			share = fmt.Sprintf("%.0f%%", 100*k.TotalTime()/total)
+			share = shareCell(k.TotalTime() / total)
 			spent = durationCell(k.TotalTime())
 		}
 		table.Add(name, share, spent, words.Number(k.Count()), blocksCell(k))
 	}
 	c.printTable(table)
 	if rest := len(byTime) - mostRows; rest > 0 {
-		c.printf("and %s; launchfit launches lists them all\n", words.Count(rest, "more kernel"))
+		c.printf("and %s; launchfit launches %s lists the program's own\n",
+			words.Count(rest, "more kernel"), words.Printable(r.Dir))
 	}
 	c.printf("Times are estimated from a few launches of each kind.\n")
 	if untimed := r.Untimed(); untimed > 0 {
@@ -92,6 +93,14 @@ func (c *console) printKernelsByTime(r *recording.Recording) {
 }
 
 func recordedName(k *recording.Kernel) string { return shortName(symbol.NameOf(k.Symbol)) }
+
+// shareCell writes a share above 0 as a percentage that is not 0.
+func shareCell(share float64) string {
+	if share < 0.01 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
 
 // durationCell writes microseconds with two or three digits.
 func durationCell(microseconds float64) string {

@@ -16,6 +16,10 @@ func (t *task) conclude(a *approach, m tuner.Measurement, reused bool) Outcome {
 	o := t.outcomeOf(m, reused)
 	right, wrong := o.Blocks()
 	o.Proven = a.judgement.Verdict.IsProven() && len(wrong) == 0 && !a.needsList
+	if a.judgement.Verdict.IsProven() && len(wrong) > 0 {
+		o.Remarks = append(o.Remarks, "so this launch breaks an assumption of the proof: "+
+			"its grid may cover less than its bounds checks let through, or it has a data race")
+	}
 	if len(right) > 1 {
 		o.Grid = a.grid
 	}
@@ -72,6 +76,7 @@ func someBlocks(timings []tuner.Timing) string {
 // concludeFixed returns the outcome of a kernel that keeps the program's block. obstacle says why no other was tried.
 func (t *task) concludeFixed(m tuner.Measurement, obstacle string, reused bool) Outcome {
 	o := t.outcomeOf(m, reused)
+	o.Name = t.name()
 	if _, wrong := o.Blocks(); len(wrong) > 0 {
 		obstacle = "on a recorded input the kernel was wrong at " + someBlocks(wrong)
 	} else {
@@ -83,7 +88,7 @@ func (t *task) concludeFixed(m tuner.Measurement, obstacle string, reused bool) 
 }
 
 func (t *task) outcomeOf(m tuner.Measurement, reused bool) Outcome {
-	o := Outcome{Measurement: m, Kernel: t.kernel, Reused: reused}
+	o := Outcome{Measurement: m, Kernel: t.kernel, Name: m.Rule, Reused: reused}
 	if t.baseline.Varies {
 		o.Remarks = append(o.Remarks, fmt.Sprintf(
 			"its own output varies from run to run, so there numbers may differ by %g%%", 100*worker.SnapshotTolerance))

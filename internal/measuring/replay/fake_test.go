@@ -57,6 +57,7 @@ KERNEL(flaky) { if (I < n) out[I] = in[I]; }
 KERNEL(repeats) { if (threadIdx.x < 256 || n) out[(blockIdx.x * 256 + threadIdx.x) % n] = in[0]; }
 KERNEL(range) { if (out + I < in) out[I] = n; }
 KERNEL(idle) {}
+KERNEL(dangling) { **(float**)in = 0; }
 KERNEL(erratic) { out[0] = clock(); }
 `
 
@@ -125,6 +126,8 @@ var kernels = fakedriver.Module{
 		}
 	}),
 	"idle": kernelOf(func(*fakedriver.Thread) {}),
+	// It follows a pointer to memory that no snapshot has.
+	"dangling": kernelOf(func(t *fakedriver.Thread) { t.SetFloat(0, 0, 0) }),
 	"erratic": kernelOf(func(t *fakedriver.Thread) {
 		calls++
 		t.SetFloat(t.Args[0], 0, calls)

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/testenv"
 	"github.com/launchfit/launchfit/internal/project/recording"
 	"github.com/launchfit/launchfit/occupancy"
@@ -124,6 +125,40 @@ image: 128 scaled proven=true`)
 	}
 	expectTuneFollows(p, r)
 	expectReuse(p, r)
+}
+
+// The proof assumes that a launch covers all that the bounds check lets through. This one covers three quarters.
+func TestAWrongBlockOutweighsTheProof(t *testing.T) {
+	window := launched("checked")
+	window.Launches[0].Grid = row(3)
+	p := record(t, withPTX, window)
+	r := p.bench()
+	expect(t, summary(r), "checked: 128 scaled proven=false")
+	if remarks := r.Outcomes[0].Remarks; len(remarks) != 1 || !strings.Contains(remarks[0], "assumption of the proof") {
+		t.Errorf("the remarks are %q", remarks)
+	}
+	expectTuneFollows(p, r)
+	for _, device := range []devices.Device{h100, nano} {
+		picks, _ := p.tune(device)
+		if pick := picks["checked"]; pick.Resizable != "no" || !strings.Contains(pick.ResizableReason, "wrong at") {
+			t.Errorf("on %s: %s, %s", device, pick.Resizable, pick.ResizableReason)
+		}
+	}
+}
+
+func TestAKernelThatKeepsItsBlockGoesByItsRulesName(t *testing.T) {
+	p := record(t, withoutPTX, launched("tiled"))
+	p.rules = "[kernel.tiled]\nblock = [256]\n"
+	if o := p.bench().Outcomes[0]; o.Name != "tiled" || o.RuleToAdd != nil {
+		t.Errorf("%+v", o)
+	}
+}
+
+func TestAFaultOfTheRecordedLaunchNamesTheLikelyCause(t *testing.T) {
+	skipped := record(t, withoutPTX, launched("dangling")).bench().Skipped
+	if len(skipped) != 1 || !strings.Contains(skipped[0].Reason, "malloc or new in a kernel") {
+		t.Errorf("%+v", skipped)
+	}
 }
 
 func TestAWinnerThatIsRightOnlyAtTimesIsRejected(t *testing.T) {

@@ -44,6 +44,9 @@ const (
 type Outcome struct {
 	tuner.Measurement
 	Kernel *recording.Kernel
+	// Name is what a report calls the outcome. It differs from the measurement's Rule where that was made up only
+	// to store the result, and is in no config.
+	Name string
 	// Grid is empty if only the program's block is left.
 	Grid Grid
 	// Proven is true if the PTX proves that the blocks give the same results, and none was found wrong.

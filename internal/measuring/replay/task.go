@@ -74,7 +74,7 @@ func (t *task) measure(ctx context.Context) (Outcome, error) {
 		return t.concludeFixed(earlier, obstacle, true), nil
 	}
 	if t.isOutOfTime() {
-		return Outcome{Measurement: t.unmeasured(fixed), Kernel: t.kernel}, nil
+		return t.unmeasured(fixed), nil
 	}
 
 	t.progress(0)
@@ -86,10 +86,10 @@ func (t *task) measure(ctx context.Context) (Outcome, error) {
 
 func (t *task) isOutOfTime() bool { return time.Now().After(t.deadline) }
 
-func (t *task) unmeasured(fixed *approach) tuner.Measurement {
+func (t *task) unmeasured(fixed *approach) Outcome {
 	m := fixed.subject
 	m.Rule = t.name()
-	return m
+	return Outcome{Measurement: m, Kernel: t.kernel, Name: m.Rule}
 }
 
 // try races the blocks of the first approach that works. If none does, it times the program's block alone.
@@ -105,7 +105,7 @@ func (t *task) try(ctx context.Context, approaches []*approach, fixed *approach,
 			return t.conclude(a, m, false), err
 		}
 		if !triedAll {
-			return Outcome{Measurement: t.unmeasured(fixed), Kernel: t.kernel}, nil
+			return t.unmeasured(fixed), nil
 		}
 		for _, timing := range m.Timings {
 			isWanted := timing.Rejected != "" || timing.Block == t.own().Block

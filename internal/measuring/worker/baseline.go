@@ -4,12 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/launchfit/launchfit/internal/project/recording"
 )
 
-const recordedLaunchFails = "the recorded launch fails when it is replayed"
+// replayError explains the failure of a snapshot's own launch.
+func replayError(err error) error {
+	explained := jobError("the recorded launch fails when it is replayed", err)
+	if fault, ok := errors.AsType[Fault](err); ok && strings.Contains(string(fault), "ILLEGAL_ADDRESS") {
+		return fmt.Errorf("%w; it may use memory that a snapshot lacks, such as that of malloc or new in a kernel",
+			explained)
+	}
+	return explained
+}
 
 // A Baseline is what is known of a snapshot's own launch.
 type Baseline struct {
@@ -76,7 +85,7 @@ func (c *Client) repeat(ctx context.Context) (Baseline, error) {
 		asked := time.Now()
 		answer, err := c.ask(ctx, request{Repeat: true}, c.Limit)
 		if err != nil {
-			return Baseline{}, jobError(recordedLaunchFails, err)
+			return Baseline{}, replayError(err)
 		}
 		if answer.Difference != "" {
 			return Baseline{}, fmt.Errorf("the recorded launch does not repeat its own result: %s", answer.Difference)

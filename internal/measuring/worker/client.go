@@ -111,12 +111,11 @@ func (c *Client) loadJob(ctx context.Context) (warning string, err error) {
 		return "", jobError("cannot load the kernel and its arguments", err)
 	}
 	answer, err := c.ask(ctx, request{RunReference: true}, c.Limit)
+	if err != nil && c.job.Snapshot != nil {
+		return "", replayError(err)
+	}
 	if err != nil {
-		complaint := "the kernel does not run at its reference block"
-		if c.job.Snapshot != nil {
-			complaint = recordedLaunchFails
-		}
-		return "", jobError(complaint, err)
+		return "", jobError("the kernel does not run at its reference block", err)
 	}
 	return answer.Warning, nil
 }
