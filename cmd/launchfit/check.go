@@ -53,7 +53,7 @@ usage is used.
 To say what loads, an architecture list is enough: give --built-for, or a log with the build's
 command lines or settings.`,
 		Example: `  launchfit check libapp.so -d jetson-nano -d agx-orin
-  launchfit check build.log -d jetson-nano --launches launches.csv
+  launchfit check launchfit-recording -d jetson-nano
   launchfit check app -d jetson-nano --launches ncu.csv
   launchfit check --built-for "-DCUDA_ARCH_BIN=7.2" -d agx-orin`,
 		RunE: func(_ *cobra.Command, args []string) error { return k.run(args) },
@@ -194,7 +194,7 @@ func (k *checkCommand) readProgram(p *project, paths []string) (program *input.P
 	case len(paths) == 0 && (*config.File)(p.config).HasSources():
 		err = errors.New("no input was given; pass a binary, or ask launchfit tune which values of a source launch")
 	case len(paths) == 0:
-		err = errors.New("no input was given; pass a build log or a binary, or give --built-for")
+		err = errors.New("no input was given; pass a binary, a recording or a build log, or give --built-for")
 	default:
 		opts := p.readOptions()
 		opts.AllowLists = !hasList

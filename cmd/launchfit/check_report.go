@@ -31,6 +31,10 @@ func (k *checkCommand) print(r *check.Report) error {
 	if !k.quiet {
 		k.noteUnchecked(r)
 	}
+	// A site that launches a pick is open too, and has just been checked as that pick.
+	if !k.quiet && k.options.Table == nil {
+		k.suggestRecording(r)
+	}
 	return nil
 }
 
@@ -47,6 +51,9 @@ func (k *checkCommand) printText(r *check.Report) {
 			k.printf("\n")
 		}
 		k.printDevice(c)
+		if hasBothTables(c) {
+			k.printf("\nThe launches in the host code:\n")
+		}
 		if k.options.Sites && wasSearched {
 			k.printSites(c)
 		}
@@ -54,6 +61,9 @@ func (k *checkCommand) printText(r *check.Report) {
 		k.printMargins(c)
 	}
 }
+
+// hasBothTables reports whether the config's blocks are listed beside the host code's, so that each needs a heading.
+func hasBothTables(c check.Device) bool { return len(c.Launches) > 0 && len(c.Found) > 0 }
 
 func (k *checkCommand) noteAssumptions(r *check.Report) {
 	for _, c := range r.Devices {
@@ -113,6 +123,9 @@ func (k *checkCommand) printDevice(c check.Device) {
 	if len(c.Launches) == 0 {
 		return
 	}
+	if hasBothTables(c) {
+		k.printf("\nThe config's blocks:\n")
+	}
 	// A table takes several times the memory of its verdicts, and nobody reads further.
 	const mostLaunches = 10_000
 	shown := check.WorstFirst(c.Launches)[:min(len(c.Launches), mostLaunches)]
@@ -137,6 +150,7 @@ func launchTable(launches []*check.Launch) *termtable.Table {
 		termtable.Text("VERDICT"),
 		termtable.Kernel("KERNEL"),
 		termtable.Text("BLOCK"),
+		termtable.Extra("GRID"),
 		termtable.ExtraNumber("REGS"),
 		termtable.Number("MAX THREADS"),
 		termtable.ExtraNumber("DYN SMEM"),
@@ -145,8 +159,12 @@ func launchTable(launches []*check.Launch) *termtable.Table {
 		termtable.Text("LOCAL MEMORY"),
 		termtable.Extra("ERROR"),
 	)
+	showsGrids := differOnlyInGrids(launches)
 	for _, l := range check.WorstFirst(launches) {
-		var registers, maxThreads, blocksPerSM, times string
+		var grid, registers, maxThreads, blocksPerSM, times string
+		if showsGrids {
+			grid = dimCell(l.Given.Grid)
+		}
 		if l.Kernel != nil {
 			registers = rangeCell(l.Kernel.Registers)
 			maxThreads = rangeCell(l.MaxThreads)
@@ -156,10 +174,27 @@ func launchTable(launches []*check.Launch) *termtable.Table {
 			times = strconv.Itoa(l.Given.Count)
 		}
 		dynamicSmem := nonZero(l.Given.DynamicSmem)
-		table.Add(l.Verdict, launchedKernel(l), l.Given.Block,
+		table.Add(l.Verdict, launchedKernel(l), l.Given.Block, grid,
 			registers, maxThreads, dynamicSmem, blocksPerSM, times, localMemoryCell(l), l.Error)
 	}
 	return table
+}
+
+// differOnlyInGrids reports whether some launches would have rows that look alike without their grids.
+func differOnlyInGrids(launches []*check.Launch) bool {
+	type row struct {
+		kernel string
+		block  occupancy.Dim3
+	}
+	grids := map[row]occupancy.Dim3{}
+	for _, l := range launches {
+		key := row{kernel: l.Name, block: l.Given.Block}
+		if grid, seen := grids[key]; seen && grid != l.Given.Grid {
+			return true
+		}
+		grids[key] = l.Given.Grid
+	}
+	return false
 }
 
 func loadSummary(c check.Device) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/check"
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/output/names"
@@ -199,12 +200,23 @@ func instancesCell(instances int) string {
 // noteUnchecked says what the verdicts leave out: the host code's processor, and some of its sites.
 func (c *console) noteUnchecked(r *check.Report) {
 	for _, d := range r.Devices {
-		c.assume(d.Notes...)
+		// The processor is worth a note only where "loads" could be taken to mean that this very file runs.
+		if d.Verdict < devices.LoadUnknown {
+			c.assume(d.Notes...)
+		}
 	}
 	c.noteUnread(r.HostLaunches)
 	hasOpenGrid := func(l *check.Launch) bool { return l.Gap == check.NoGap && !check.GridIsKnown(l.Site) }
 	if slices.ContainsFunc(r.Found(), hasOpenGrid) {
 		c.note("note", "Grid sizes that are known only at run time were not checked.")
+	}
+}
+
+// suggestRecording says how to settle the sites that the host code leaves open.
+func (c *console) suggestRecording(r *check.Report) {
+	if slices.ContainsFunc(r.Found(), func(l *check.Launch) bool { return standingOf(l) == siteOpen }) {
+		c.note("note", "Launches that are decided at run time were not checked; "+
+			"launchfit record --as DEVICE -- COMMAND checks them, on any GPU.")
 	}
 }
 

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
+	"io"
+	"strings"
 	"testing"
 
 	"github.com/launchfit/launchfit/internal/analysis/check"
@@ -27,5 +31,17 @@ func TestAPlaceCountsOnceAsTheWorstOfItsConfigurations(t *testing.T) {
 	}
 	if got := countPlaces(sitesOf(d.Found)); got != 3 {
 		t.Errorf("got %d places", got)
+	}
+}
+
+func TestOnlyAnOpenSiteSuggestsRecording(t *testing.T) {
+	for gap, isSuggested := range map[check.Gap]bool{check.NoGap: false, check.OpenSize: true} {
+		var notes bytes.Buffer
+		c := &console{out: bufio.NewWriter(io.Discard), stderr: &notes}
+		site := &check.Launch{Site: &code.Site{}, Gap: gap}
+		c.suggestRecording(&check.Report{Devices: []check.Device{{Found: []*check.Launch{site}}}})
+		if strings.Contains(notes.String(), "launchfit record --as") != isSuggested {
+			t.Errorf("with the gap %d, the notes are %q", gap, &notes)
+		}
 	}
 }

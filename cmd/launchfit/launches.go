@@ -25,10 +25,11 @@ func newLaunchesCommand(c *console) *cobra.Command {
 	l := &launchesCommand{console: c}
 	cmd := &cobra.Command{
 		Use:   "launches INPUT...",
-		Short: "List the launches in a binary's host code",
+		Short: "List the launches in a binary's host code, or in a recording",
 		Long: `List the launch sites in the host code of x86-64 and arm64 ELF files, each with its kernel, block,
 grid and dynamic shared memory. A site has a row for each block that it can have. A number that is
-known only at run time is a ? in the table, and null in JSON.
+known only at run time is a ? in the table, and null in JSON. A recording gives the launches of the
+program's own kernels, with their counts.
 
 --format csv writes a launch list for --launches. It leaves out the sites that have no known block.`,
 		Example: `  launchfit launches libapp.so
@@ -75,28 +76,53 @@ func (l *launchesCommand) printSites(sites []code.Site) {
 		termtable.Text("BLOCK"),
 		termtable.Text("GRID"),
 		termtable.Number("DYN SMEM"),
+		termtable.Number("LAUNCHES"),
 		termtable.Name("PLACE"),
 	)
-	var all, withOpenBlock []*code.Site
+	all := make([]*code.Site, len(sites))
 	for i := range sites {
-		all = append(all, &sites[i])
-		if !code.IsKnown(sites[i].Block) {
-			withOpenBlock = append(withOpenBlock, &sites[i])
-		}
+		all[i] = &sites[i]
 	}
 	places := placeCellsOf(all)
 	for _, site := range all {
-		table.Add(siteKernel(site), sizeCell(site.Block), sizeCell(site.Grid), smemCell(site.DynamicSmem),
+		var count string
+		if site.Count > 0 {
+			count = words.Number(site.Count)
+		}
+		table.Add(siteKernel(site), sizeCell(site.Block), sizeCell(site.Grid), smemCell(site.DynamicSmem), count,
 			places.of(site))
 	}
 	l.printTable(table)
+	l.printf("%s\n", countSites(all))
+}
+
+// countSites sums up the sites of host code, or the launches of a recording.
+func countSites(sites []*code.Site) string {
 	if len(sites) == 0 {
-		l.printf("0 launch sites\n")
-		return
+		return "0 launch sites"
 	}
-	count := countPlaces(all)
-	l.printf("%s, %s with a known block; %s is known only at run time\n",
-		words.Count(count, "launch site"), words.Number(count-countPlaces(withOpenBlock)), openCell)
+	var withOpenBlock []*code.Site
+	var recorded int64
+	hasOpenCell := false
+	for _, site := range sites {
+		if !code.IsKnown(site.Block) {
+			withOpenBlock = append(withOpenBlock, site)
+		}
+		recorded += site.Count
+		isKnown := code.IsKnown(site.Block) && code.IsKnown(site.Grid) && site.DynamicSmem != code.AtRunTime
+		hasOpenCell = hasOpenCell || !isKnown
+	}
+	isFromHostCode := func(site *code.Site) bool { return site.Count == 0 }
+	if !slices.ContainsFunc(sites, isFromHostCode) {
+		return fmt.Sprintf("%s, in %s", words.Count(recorded, "launch"), words.Count(len(sites), "configuration"))
+	}
+	places := countPlaces(sites)
+	summary := fmt.Sprintf("%s, %s with a known block",
+		words.Count(places, "launch site"), words.Number(places-countPlaces(withOpenBlock)))
+	if hasOpenCell {
+		summary += "; " + openCell + " is known only at run time"
+	}
+	return summary
 }
 
 func (l *launchesCommand) printCSV(sites []code.Site) error {

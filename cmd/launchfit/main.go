@@ -84,14 +84,17 @@ func newRoot(c *console) *cobra.Command {
 		Short: "Find CUDA launch configurations that work, for GPUs that you may not own",
 		Long: `launchfit finds CUDA launch configurations that work, for GPUs that you may not own.
 
-An INPUT is a binary (executable, library, archive, object, cubin, fat binary, PTX, wheel), a build
-log with nvcc --resource-usage, cuobjdump's output, a folder of these, or - for standard input.
+An INPUT is a binary (executable, library, archive, object, cubin, fat binary, PTX, wheel), a
+recording, a build log with nvcc --resource-usage, cuobjdump's output, a folder of these, or - for
+standard input.
 A DEVICE is a product (jetson-nano, "RTX A5000"), an architecture (sm_53), a file, or native.
 
 Exit status: 0 fine, 1 something will fail on a device, 2 bad usage or input.`,
-		Example: `  launchfit check app -d jetson-nano
-  launchfit tune build.log -d jetson-nano --out generated
-  launchfit occupancy -d jetson-nano --regs 68 --block 32,32`,
+		Example: `  launchfit check app -d jetson-nano                 which launches fail, where, and the fix
+  launchfit init app -d jetson-nano                  a rule for each launch, in launchfit.toml
+  launchfit record --as jetson-nano -- ./app         on any GPU: what it would launch there
+  launchfit bench --recording launchfit-recording    on any GPU: the fastest correct blocks
+  launchfit tune app --out generated                 headers with a block for each GPU`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

@@ -80,7 +80,7 @@ func (p *project) readOptions() input.Options {
 
 func needInput(_ *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return errors.New("no input was given; pass a build log or a binary, or - for standard input")
+		return errors.New("no input was given; pass a binary, a recording or a build log, or - for standard input")
 	}
 	return nil
 }

@@ -33,6 +33,8 @@ type siteJSON struct {
 	Line     *int    `json:"line"`
 	Source   string  `json:"source"`
 	Address  uint64  `json:"address"`
+	// Count is null unless the launch is from a recording.
+	Count *int64 `json:"count"`
 }
 
 func newSiteJSON(site code.Site) siteJSON {
@@ -50,6 +52,7 @@ func newSiteJSON(site code.Site) siteJSON {
 		Line:        orNull(site.Line),
 		Source:      site.Source,
 		Address:     site.Address,
+		Count:       orNull(site.Count),
 	}
 }
 
@@ -126,6 +129,8 @@ func smemCell(bytes int64) string {
 // placeOf says where a site is, as closely as the binary allows: "in run, at src/filters.cu:61".
 func placeOf(site *code.Site) string {
 	switch {
+	case site.Count > 0:
+		return "in the recording " + site.Source
 	case site.File != "" && site.Function != "":
 		return fmt.Sprintf("in %s, at %s:%d", shortName(site.Function), site.File, site.Line)
 	case site.File != "":
@@ -151,6 +156,8 @@ func placeCellsOf(sites []*code.Site) placeCells {
 // of is placeOf for a table.
 func (files placeCells) of(site *code.Site) string {
 	switch {
+	case site.Count > 0:
+		return "" // A recording does not show the host code.
 	case site.File != "":
 		return fmt.Sprintf("%s:%d", files[site.File], site.Line)
 	case site.Function != "":

@@ -87,6 +87,7 @@ func sitesOfRecording(r *recording.Recording) (sites []code.Site) {
 		for _, l := range k.Launches {
 			site := l.Site(k.Symbol)
 			site.Source = r.Dir
+			site.Count = l.Count
 			site.Address = uint64(len(sites) + 1) // It tells the launches apart.
 			sites = append(sites, site)
 		}

@@ -28,6 +28,8 @@ type Site struct {
 	// Function is the C++ name of the host function. It, File and Line are zero where the binary does not say.
 	Function, File string
 	Line           int
+	// Count is how often a recorded program made the launch. It is zero for a site that was read from host code.
+	Count int64
 }
 
 // A Place identifies the host code that all the sites of one launch share.
