@@ -121,7 +121,8 @@ func (f *Family) provisos(limits Limits, kernels []*occupancy.Kernel) string {
 func otherArchProviso(kernels []*occupancy.Kernel) string {
 	for _, k := range kernels {
 		if k.Behavior != nil && k.Behavior.OtherArch != 0 {
-			return fmt.Sprintf("; for %s the PTX is of another architecture, compute_%d", k.Target, k.Behavior.OtherArch)
+			return fmt.Sprintf("; for %s the PTX is of another architecture, compute_%d",
+				k.Target, k.Behavior.OtherArch)
 		}
 	}
 	return ""

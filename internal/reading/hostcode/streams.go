@@ -38,8 +38,9 @@ var (
 	// extractsNumber matches operator>> for a number, and the function that it is inlined to. Its group is the type.
 	extractsNumber = regexp.MustCompile(`^_ZNSi(?:rsER|10_M_extractI|3getER)([cbstijflmxyde])(?:EERSiRT_)?$`)
 	extractsChars  = regexp.MustCompile(`^_ZNSi(4readEPcl|7getlineEPclc?)$`)
-	extractsString = regexp.MustCompile(`^_ZSt(7getline|rs)` + ofChar + `SaIcEERSt13basic_istream.*__cxx1112basic_string`)
-	onlyMoves      = regexp.MustCompile(`^_ZNSi(3getEv|4peekEv|6ignoreE.*|5seekgE.*|5tellgEv)$`)
+	extractsString = regexp.MustCompile(
+		`^_ZSt(7getline|rs)` + ofChar + `SaIcEERSt13basic_istream.*__cxx1112basic_string`)
+	onlyMoves = regexp.MustCompile(`^_ZNSi(3getEv|4peekEv|6ignoreE.*|5seekgE.*|5tellgEv)$`)
 )
 
 // bytesOfType has the sizes of the built-in types, by their letters in a symbol.
