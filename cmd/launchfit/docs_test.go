@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,9 @@ import (
 var (
 	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 	shellWord    = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
-	markdownLink = regexp.MustCompile(`\]\(([^)#:]+)[#)]`)
+	markdownLink = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
+	pageHeading  = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	notInAnchor  = regexp.MustCompile(`[^\w -]`)
 )
 
 func manual(t *testing.T) map[string]string {
@@ -27,16 +30,17 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
-// TestDocsCommands runs each "$ launchfit" of a console block, in a folder that holds the examples, and
-// compares what it prints with the lines below it. There, "..." stands for any text.
+// TestDocsCommands runs each "$ launchfit" of a console block, in a folder that holds the examples and
+// what the page's earlier commands wrote. It compares what it prints with the lines below it. There, "..." stands for
+// any text.
 func TestDocsCommands(t *testing.T) {
-	pages, dir := manual(t), t.TempDir()
-	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(testenv.Path(t, "examples"))); err != nil {
-		t.Fatal(err)
-	}
-	t.Chdir(dir)
+	examples := os.DirFS(testenv.Path(t, "examples"))
 	ran := 0
-	for path, page := range pages {
+	for path, page := range manual(t) {
+		t.Chdir(t.TempDir())
+		if err := os.CopyFS("examples", examples); err != nil {
+			t.Fatal(err)
+		}
 		for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
 			for _, example := range strings.Split(block[1], "$ launchfit ")[1:] {
 				command, want, _ := strings.Cut(example, "\n")
@@ -63,11 +67,28 @@ func TestDocsCommands(t *testing.T) {
 }
 
 func TestDocsLinks(t *testing.T) {
-	for path, page := range manual(t) {
+	pages := manual(t)
+	for path, page := range pages {
 		for _, link := range markdownLink.FindAllStringSubmatch(page, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
+			target, anchor := path, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", filepath.Base(path), err)
+			} else if anchor != "" && !slices.Contains(anchorsOf(pages[target]), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", filepath.Base(path), filepath.Base(target), anchor)
 			}
 		}
 	}
+}
+
+// anchorsOf returns the anchors that GitHub gives a page's headings.
+func anchorsOf(page string) []string {
+	var anchors []string
+	for _, heading := range pageHeading.FindAllStringSubmatch(page, -1) {
+		plain := notInAnchor.ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(plain, " ", "-"))
+	}
+	return anchors
 }

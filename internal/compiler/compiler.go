@@ -7,6 +7,17 @@
 //
 // No program is started through a shell. nvcc starts its own steps through one, so nvccflags refuses what a shell
 // would act on. Each run has a time limit and a temporary folder of its own, which is removed afterwards.
+//
+// # What compiles again
+//
+//   - The content of the source or of any header, and a new header that would be found before one. A file's time alone
+//     does not.
+//   - Flags, parameters, the architecture or the cap, and variables such as CPATH and NVCC_CCBIN.
+//   - The toolkit or the host compiler, by the size and time of their programs.
+//   - The project's folder, but only with -G, -lineinfo or an unnamed namespace.
+//
+// An error about a missing header is not kept with nvcc, nor is a source with #include MACRO with NVRTC. The cache
+// drops what was used longest ago. One that is damaged or cannot be written only costs time.
 package compiler
 
 import (

@@ -1,7 +1,3 @@
-// Package input reads kernels and launches from files, and says what a device makes of them.
-//
-// [Read] takes any mix of inputs and tells their kinds by content. [Program.On] applies the
-// driver's choice of code for one device, and [Loaded.Check] judges a launch against that code.
 package input
 
 import (

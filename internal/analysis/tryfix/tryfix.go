@@ -4,6 +4,19 @@
 // The numbers are an estimate, since a real build also gives the bounds to the front end that writes the PTX. Nor does
 // a binary record its flags. So the PTX is also compiled as it stands, and the result says if that does not give the
 // binary's registers.
+//
+// It also gives a reason for doubt if the binary is from another toolkit, the driver compiles the kernel's PTX, the PTX
+// is not the one that the kernel was compiled from, or a device link, which is not run, would add callees.
+//
+// With separate compilation, the result depends on what the kernel calls:
+//
+//   - Functions of its own file get the bounds. Their spills are included, and the registers are given as "at most". If
+//     the bounds cannot reach one, ptxas refuses the code, and the fix "alone does not work".
+//   - Functions of other files do not get the bounds, so their registers are read from the input. If one has too many,
+//     the device link would fail: the fix "alone does not work", and gives the -maxrregcount for their files. The price
+//     of that flag is not tried, and the spills are those of the kernel's own file.
+//   - After a call through a pointer, or into a file that the input lacks or has without PTX, the fix "may not be
+//     enough".
 package tryfix
 
 import (

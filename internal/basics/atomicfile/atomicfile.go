@@ -1,5 +1,9 @@
 // Package atomicfile replaces files so that a failure, an interrupt or a second writer leaves the
 // earlier ones whole.
+//
+// No file is replaced until all of a run's files are on the disk. Two runs that write to one folder take turns, by a
+// lock on the folder. Windows and some network mounts have no such lock, but each file is still replaced whole. The
+// next run that writes to a folder removes the half-written files of a killed one, except on Windows.
 package atomicfile
 
 import (

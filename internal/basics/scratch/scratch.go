@@ -1,4 +1,7 @@
 // Package scratch makes temporary files and folders that even a killed run does not leave behind for good.
+//
+// The copy of a stream has no name, so nothing is left of it. The next run removes a folder that a killed one left for
+// a compiler. On Windows both stay.
 package scratch
 
 import (

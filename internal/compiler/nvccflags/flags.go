@@ -1,5 +1,17 @@
 // Package nvccflags reads the flags that a user gives for nvcc, and keeps those that bear on device code.
 // What it keeps is safe to give to nvcc, which hands its arguments to a shell.
+//
+//   - -arch, -gencode and -code are dropped, but for a suffix such as that of sm_90a.
+//   - -c, -o, -rdc, -MD, -w and flags for the link are dropped.
+//   - -D or -U of a parameter is dropped. Parameters are defined after cuda_runtime.h, so that names such as N and T do
+//     not break it.
+//   - -E, -run, -optf and a second source are errors.
+//   - Of -Xcompiler, -D, -U, -I, -f, -m, -O and -std are kept, warnings and flags for the link are dropped, and the
+//     rest is an error. So is -fplugin.
+//
+// A dollar sign, a backtick or a backslash is an error in a flag that is kept, and in the path of the source or the
+// config, and so is a double quote in a path. A path in a flag cannot have a comma or a single quote. As for nvcc, a
+// comma in a macro is written with a backslash before it.
 package nvccflags
 
 import (

@@ -1,13 +1,3 @@
-// Package autotune is bench for the rules that have a source or max_registers: it finds their fastest correct variant.
-//
-//	rules.go      finds the rules, and for each the recorded kernel if there is a recording
-//	task.go       takes one rule through the steps below
-//	reference.go  finds the variant that the others must agree with, and arguments.go gives it its arguments
-//	space.go      lists the points, each of which is values for the parameters and a block
-//	search.go     chooses points and has candidate.go compile them, ahead of the GPU
-//	evaluate.go   verifies one candidate and times it briefly
-//	final.go      races the best few, and then the caps on registers that caps.go finds for them
-//	results.go    keeps the timings and saves them, and resume.go takes over those of an earlier run
 package autotune
 
 import (

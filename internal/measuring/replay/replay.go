@@ -1,10 +1,3 @@
-// Package replay tunes the kernels of a recording, with no rule and no arguments from the user.
-//
-// For each kernel with a snapshot, a worker replays the recorded launch and checks that it repeats itself. Other blocks
-// are then tried in one or two approaches, each of which is a rule that derives the grid and the shared memory from the
-// block (approach.go). A screen stops trying the blocks that are plainly wrong (screen.go), and those that left the
-// recorded launch's memory race the program's own (task.go). What was run is thus exactly what tune will emit for that
-// rule, and the measurement is stored under it.
 package replay
 
 import (

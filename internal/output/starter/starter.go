@@ -1,9 +1,3 @@
-// Package starter writes a first launchfit.toml from a program's kernels and the launches that are known of them.
-//
-// It states nothing that the input does not show. A kernel's launch sites are gathered into usages (usage.go). Each
-// usage gets a rule: a free one where a proof covers it (free.go), and otherwise one with the code's own block, or
-// with a gap for the user (fixed.go). The rules of a template's instances are then merged and named (family.go).
-// A recording's launches are sites too (recording.go), and bench may verify other blocks for them (replayed.go).
 package starter
 
 import (

@@ -2,6 +2,10 @@
 // attributes, and the shared memory and barriers that ptxas will give them. Tests compare all of it with ptxas.
 //
 // Where the PTX leaves a number open, or a part of it does not parse, the number becomes a range.
+//
+// Callees are included, as ptxas 12.9 counts them. Shared memory and barriers are a range where a kernel calls through
+// a pointer, and shared memory also where its padding depends on an order that is not known, as with -G. A barrier in
+// dead code counts, though ptxas drops it.
 package ptxdecl
 
 import (
