@@ -10,6 +10,7 @@ import (
 // Where cudaFuncAttributes and cudaDeviceProp have the limits that differ between GPUs, in bytes.
 const (
 	attributesMaxThreads, attributesRegisters = 24, 28
+	attributesPTX, attributesBinary           = 32, 36
 	propertiesSmem, propertiesRegisters       = 296, 304
 )
 
@@ -30,6 +31,9 @@ func markLimits(name string, call *flow.Call, machine flow.Machine) {
 	case name == "cudaFuncGetAttributes":
 		machine.Mark(result, attributesMaxThreads, 4, threadLimit)
 		machine.Mark(result, attributesRegisters, 4, threadLimit)
+		// The architecture of the loaded code stands for all its limits. The generated headers choose by it.
+		machine.Mark(result, attributesPTX, 4, threadLimit|smemLimit)
+		machine.Mark(result, attributesBinary, 4, threadLimit|smemLimit)
 	case strings.HasPrefix(name, "cudaGetDeviceProperties"):
 		machine.Mark(result, propertiesSmem, 8, smemLimit)
 		machine.Mark(result, propertiesRegisters, 4, threadLimit)
