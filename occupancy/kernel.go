@@ -61,6 +61,9 @@ type Kernel struct {
 
 	// Registers counts registers per thread.
 	Registers Range
+	// RegisterCap is the most registers that the compiler was allowed, by __maxnreg__, -maxrregcount or launch
+	// bounds. It is 0 if there was no such limit, or if the input does not show it.
+	RegisterCap int
 	// StaticSmem counts the kernel's own bytes of shared memory, without what the driver reserves.
 	StaticSmem Range
 	Barriers   Range

@@ -47,6 +47,16 @@ func CapsToLaunch(caps config.Caps, d *devices.Device, block occupancy.Dim3) []i
 	return listedUpTo(caps, most)
 }
 
+// AdoptedCap returns the cap that the input's kernel k was built with, if the rule could have picked it, or else 0.
+func (r *Recipe) AdoptedCap(k *occupancy.Kernel) int {
+	followsFromBounds := k.LaunchBounds > 0 && k.RegisterCap >= occupancy.MaxRegisters(&r.Device.Arch, k.LaunchBounds)
+	isInputs := r.Rule.Source == nil && r.MaxRegisters == 0
+	if !isInputs || followsFromBounds || !r.Rule.Caps.Tries(k.RegisterCap) {
+		return 0
+	}
+	return k.RegisterCap
+}
+
 func listedUpTo(caps config.Caps, most int) []int {
 	listed := slices.DeleteFunc(slices.Clone(caps.Listed), func(registers int) bool { return registers > most })
 	slices.Reverse(listed)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -174,6 +175,23 @@ func TestCapMustWinClearly(t *testing.T) {
 	if again := p.bench(fmt.Sprintf(keys, gainsByCap, "[40]")); !again.Reused || again.Best() != o.Best() {
 		t.Errorf("a second run gives %+v", again)
 	}
+}
+
+func TestACapThatTheInputHasIsKept(t *testing.T) {
+	p := newProject(t)
+	rule := strings.NewReplacer(`source = "twice.cu"`, "", "TILE", "128").Replace(ruleHead)
+	testenv.Write(t, p.dir, "launchfit.toml", rule+"block = [128]\nmax_registers = [40]")
+	benchBuild := func(flags ...string) Outcome {
+		flags = append(flags, "-fatbin", "-arch=sm_87", "-DTILE=128", fmt.Sprint("-DMODE=", gainsByCap), "twice.cu")
+		testenv.Nvcc(t, p.dir, flags...)
+		paths := []string{filepath.Join(p.dir, "twice.fatbin")}
+		program := testenv.Must(input.Read(paths, input.Options{KeepCode: true}))
+		return testenv.Must(Run(t.Context(), WithTables((*config.File)(p.config()), program, p.gpu), p.opts))[0]
+	}
+	wantWinner(t, benchBuild(), "128 (max_registers=40)")
+	wantWinner(t, benchBuild("-Xptxas=-maxrregcount=40"), "128 (max_registers=40)")
+	p.opts.Again = true
+	wantWinner(t, benchBuild("-Xptxas=-maxrregcount=40"), "128 (max_registers=40)")
 }
 
 func TestFixedCapHoldsForEveryVariant(t *testing.T) {

@@ -24,18 +24,12 @@ func (t *task) evaluateCaps(
 			return nil, false, err
 		}
 		for _, c := range capped {
-			timing, isKnown := t.timings[keyOf(c.Candidate)]
-			if !isKnown {
-				if time.Now().After(t.deadline) {
-					return timed, false, nil
-				}
-				timing, err = t.evaluate(ctx, c)
-				if err != nil {
-					return nil, false, err
-				}
-				if err := t.record(timing); err != nil {
-					return nil, false, err
-				}
+			if !t.hasTiming(c) && time.Now().After(t.deadline) {
+				return timed, false, nil
+			}
+			timing, err := t.evaluateOnce(ctx, c)
+			if err != nil {
+				return nil, false, err
 			}
 			if timing.Rejected == "" {
 				timed = append(timed, timing.Candidate())
@@ -43,6 +37,40 @@ func (t *task) evaluateCaps(
 		}
 	}
 	return timed, true, nil
+}
+
+// withAdoptedCap names the cap of a winner that is the input's own code, if that was built with one. Without the name,
+// tune would tell the next build to drop the cap, and so to run code that was never timed.
+func (t *task) withAdoptedCap(ctx context.Context, winner tuner.Candidate) (tuner.Candidate, error) {
+	own, err := t.compileAgain(ctx, winner)
+	if err != nil || own.obstacle != "" {
+		return winner, err
+	}
+	adopted := own.recipe.AdoptedCap(own.kernel)
+	if adopted == 0 {
+		return winner, nil
+	}
+	capped, err := t.compile(ctx, own.recipe.With(own.recipe.Rule, adopted), own.Block)
+	if err != nil {
+		return winner, err
+	}
+	timing, err := t.evaluateOnce(ctx, capped)
+	if err != nil || timing.Rejected != "" {
+		return winner, err
+	}
+	return timing.Candidate(), nil
+}
+
+// evaluateOnce returns a candidate's timing, and makes it first if there is none.
+func (t *task) evaluateOnce(ctx context.Context, c *candidate) (tuner.Timing, error) {
+	if t.hasTiming(c) {
+		return t.timings[keyOf(c.Candidate)], nil
+	}
+	timing, err := t.evaluate(ctx, c)
+	if err != nil {
+		return timing, err
+	}
+	return timing, t.record(timing)
 }
 
 // compileCaps returns a candidate with each of the caps that are worth timing, but for those that change nothing.

@@ -40,11 +40,17 @@ func (t *task) decide(ctx context.Context) (finished bool, err error) {
 		}
 	}
 	t.setWinner(winner)
-	if !finished || !t.triesCaps() {
+	if !t.triesCaps() {
 		return finished, nil
 	}
 
-	capped, triedAll, err := t.evaluateCaps(ctx, withFirst(winner, t.fastest(cappedFinalists)))
+	bases := withFirst(winner, t.fastest(cappedFinalists))
+	winner, err = t.withAdoptedCap(ctx, winner)
+	t.setWinner(winner)
+	if err != nil || !finished {
+		return false, err
+	}
+	capped, triedAll, err := t.evaluateCaps(ctx, bases)
 	if err != nil || len(capped) == 0 {
 		return triedAll, err
 	}

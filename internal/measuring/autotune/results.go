@@ -42,6 +42,11 @@ func (r *results) isEvaluated(point int) bool {
 	return ok
 }
 
+func (r *results) hasTiming(c *candidate) bool {
+	_, ok := r.timings[keyOf(c.Candidate)]
+	return ok
+}
+
 func (r *results) evaluatedPoints() []int { return slices.Sorted(maps.Keys(r.evaluated)) }
 
 func (r *results) timingOf(point int) tuner.Timing { return r.timings[r.evaluated[point]] }

@@ -122,8 +122,5 @@ func (t *task) hasNewCaps(ctx context.Context) (bool, error) {
 	}
 	uncapped := t.timingOf(point)
 	capped, err := t.compileCaps(ctx, uncapped.Candidate())
-	return slices.ContainsFunc(capped, func(c *candidate) bool {
-		_, isKnown := t.timings[keyOf(c.Candidate)]
-		return !isKnown
-	}), err
+	return slices.ContainsFunc(capped, func(c *candidate) bool { return !t.hasTiming(c) }), err
 }

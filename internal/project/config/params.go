@@ -48,6 +48,9 @@ type Caps struct {
 	Search bool
 }
 
+// Tries reports whether a cap may be picked beside the compiler's own choice.
+func (c Caps) Tries(registers int) bool { return c.Search || slices.Contains(c.Listed, registers) }
+
 // Exist reports whether the rule has max_registers.
 func (c *Caps) Exist() bool { return c.Fixed > 0 || c.Listed != nil || c.Search }
 

@@ -21,6 +21,7 @@ const (
 	attrLaunchBounds    = 0x05 // EIATTR_MAX_THREADS
 	attrRequiredBlock   = 0x10 // EIATTR_REQNTID
 	attrParam           = 0x17 // EIATTR_KPARAM_INFO
+	attrRegisterCap     = 0x1b // EIATTR_MAXREG_COUNT
 	attrCluster         = 0x3d // EIATTR_CTA_PER_CLUSTER
 	attrExplicitCluster = 0x3e // EIATTR_EXPLICIT_CLUSTER
 	attrMaxCluster      = 0x3f // EIATTR_MAX_CLUSTER_RANK
@@ -28,6 +29,9 @@ const (
 	attrBarriers        = 0x4c // EIATTR_NUM_BARRIERS
 	attrClusterGrid     = 0x5b // EIATTR_BLOCKS_ARE_CLUSTERS
 )
+
+// noRegisterCap is the value of attrRegisterCap for a kernel that may use all registers.
+const noRegisterCap = 0xFF
 
 // attrArchSpecific is the attribute of .nv.compat that marks a target such as sm_100a.
 const attrArchSpecific = 9
@@ -160,6 +164,10 @@ func applyToKernel(k *occupancy.Kernel, a *attribute) {
 		k.LaunchBounds = int(min(a.dim3().Size(), math.MaxInt32))
 	case attrRequiredBlock:
 		k.RequiredBlock = a.dim3()
+	case attrRegisterCap:
+		if a.byteValue() != noRegisterCap {
+			k.RegisterCap = a.byteValue()
+		}
 	case attrCluster:
 		k.Cluster = a.dim3()
 	case attrClusterGrid:

@@ -134,6 +134,7 @@ func apply(k *occupancy.Kernel, directive ptx.Directive) {
 		k.RequiredBlock = size
 	case "maxnreg":
 		k.Registers.Max = min(k.Registers.Max, max(int(size[0]), minRegisterCap))
+		k.RegisterCap = int(size[0])
 	case "reqnctapercluster":
 		k.Cluster = size
 	case "blocksareclusters":
