@@ -31,6 +31,9 @@ type change func(*occupancy.Kernel)
 func proven(axes ...behavior.Axis) occupancy.Kernel {
 	proof := behavior.Proof{Holds: true}
 	copy(proof.Axes[:], axes)
+	for axis := max(len(axes), 1); axis < 3; axis++ {
+		proof.Axes[axis].Unread = true
+	}
 	k := kernel("k", 90, 32)
 	k.ParamSizes = []int{}
 	k.Behavior = &behavior.Profile{Proofs: [3]behavior.Proof{proof, proof, proof}, GridRank: len(axes)}

@@ -19,6 +19,9 @@ type Proof struct {
 
 // An Axis is what a proof needs of one axis of the launch.
 type Axis struct {
+	// Unread is true if the kernel reads none of threadIdx, blockDim, blockIdx and gridDim on this axis or on the
+	// proof's later ones. Of the other fields, only Limit is then set. It is never true for x.
+	Unread bool
 	Layout Layout
 	// MinBlock is the fewest threads that a block must have on the axis, or 0.
 	MinBlock int64

@@ -32,10 +32,9 @@ func (p *Prover) Kernel(f *ptx.Function) (proofs [3]behavior.Proof) {
 			continue
 		}
 		// One more axis that the kernel knows nothing of changes nothing, as long as its grid is the same.
-		// Its ElementsPerThread stays 0, by which package resize tells that the kernel does not read it.
 		proofs[axis] = proofs[axis-1]
 		if proofs[axis].Holds {
-			proofs[axis].Axes[axis].Limit = "it never reads blockIdx." + axisNames[axis]
+			proofs[axis].Axes[axis] = behavior.Axis{Unread: true, Limit: "it never reads blockIdx." + axisNames[axis]}
 		}
 	}
 	return proofs

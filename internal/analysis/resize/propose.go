@@ -70,15 +70,11 @@ func RankOf(kernels []*occupancy.Kernel) int {
 func problemRank(p *behavior.Profile) int {
 	proof := &p.Proofs[anyRank-1]
 	rank := anyRank
-	for proof.Holds && rank > 1 && isUnread(proof.Axes[rank-1]) {
+	for proof.Holds && rank > 1 && proof.Axes[rank-1].Unread {
 		rank--
 	}
 	return rank
 }
-
-// isUnread reports whether a kernel uses none of threadIdx, blockDim, blockIdx and gridDim on one of the last
-// axes of a proof. The prover sets nothing but Limit there, and on any other ElementsPerThread is positive.
-func isUnread(a behavior.Axis) bool { return a.ElementsPerThread == 0 }
 
 // provenTile returns the TOML items of the tile that suits a proof, or nil if that is the block itself.
 func provenTile(p *behavior.Proof, rank int) []string {
