@@ -3,10 +3,8 @@ package tuner
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -19,18 +17,14 @@ type Candidate struct {
 
 // String returns "32x8", or "32x8 (TILE=32 UNROLL=4)" for a variant.
 func (c Candidate) String() string {
-	var details []string
-	values := c.Variant.Params.Values()
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		details = append(details, fmt.Sprintf("%s=%d", name, values[name]))
+	details := config.SpellVariant(c.Variant.Params.Values())
+	switch {
+	case details != "":
+		return fmt.Sprintf("%s (%s)", c.Block, details)
+	case c.Variant.Code != "":
+		return fmt.Sprintf("%s (code %s)", c.Block, c.Variant.Code)
 	}
-	if len(details) == 0 && c.Variant.Code != "" {
-		details = append(details, "code "+c.Variant.Code)
-	}
-	if len(details) == 0 {
-		return c.Block.String()
-	}
-	return fmt.Sprintf("%s (%s)", c.Block, strings.Join(details, " "))
+	return c.Block.String()
 }
 
 // A Variant is one build of a kernel. The zero Variant is the kernel as the input has it.

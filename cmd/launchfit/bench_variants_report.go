@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/measuring/autotune"
@@ -75,18 +74,14 @@ func evaluatedOf(o *autotune.Outcome) string {
 
 // describeWinner returns the winner's parameters, which are too long for a table.
 func describeWinner(o *autotune.Outcome) string {
-	var parts []string
-	values := o.WinnerVariant.Params.Values()
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		parts = append(parts, fmt.Sprintf("%s=%d", name, values[name]))
-	}
+	values := config.SpellVariant(o.WinnerVariant.Params.Values())
 	switch {
-	case len(parts) == 0:
+	case values == "":
 		return "the kernel as it is, without a cap on registers"
 	case o.WinnerVariant == o.Authors.Variant:
-		return strings.Join(parts, " ") + ", the author's own"
+		return values + ", the author's own"
 	}
-	return strings.Join(parts, " ")
+	return values
 }
 
 // printRejectedVariants counts the rejections of each cause, and shows the first few.

@@ -1,10 +1,8 @@
 package variants
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/plan"
@@ -67,7 +65,8 @@ func RecipeFor(at *plan.Placement) (Recipe, error) {
 
 // With returns the recipe of another variant.
 func (r Recipe) With(rule *config.Rule, maxRegisters int) Recipe {
-	r.Rule, r.MaxRegisters = rule, maxRegisters
+	r.Rule = rule
+	r.MaxRegisters = maxRegisters
 	return r
 }
 
@@ -95,7 +94,7 @@ func FromParams(r *config.Rule, params map[string]int64) (at *config.Rule, maxRe
 		}
 	}
 	values, hasValues := r.ValuesOf(named)
-	allowsCap := maxRegisters == r.Caps.Fixed || r.Caps.Search || slices.Contains(r.Caps.Listed, maxRegisters)
+	allowsCap := maxRegisters == r.Caps.Fixed || r.Caps.Tries(maxRegisters)
 	if !hasValues || !allowsCap {
 		return nil, 0, false
 	}
@@ -105,11 +104,7 @@ func FromParams(r *config.Rule, params map[string]int64) (at *config.Rule, maxRe
 
 // String returns "TILE=16 UNROLL=4 max_registers=32", or "" for a variant with neither values nor a cap.
 func (r *Recipe) String() string {
-	parts := r.Rule.Macros()
-	if r.MaxRegisters > 0 {
-		parts = append(parts, fmt.Sprintf("%s=%d", config.CapName, r.MaxRegisters))
-	}
-	return strings.Join(parts, " ")
+	return config.SpellVariant(r.Params())
 }
 
 // lineInformation matches what changes in a kernel's PTX when lines above it come or go.

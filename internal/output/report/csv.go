@@ -10,6 +10,7 @@ import (
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )
@@ -81,13 +82,14 @@ func csvRecord(row *tuner.Row, d *devices.Device, cell tuner.Cell, summary Summa
 
 // csvVariant returns the fields params and max_registers of a pick, which may be nil.
 func csvVariant(p *tuner.Pick) []string {
-	switch {
-	case p == nil:
+	if p == nil {
 		return []string{"", ""}
-	case p.MaxRegisters == 0:
-		return []string{paramsOf(p), ""}
 	}
-	return []string{paramsOf(p), strconv.Itoa(p.MaxRegisters)}
+	params := config.SpellVariant(p.Params.Values())
+	if p.MaxRegisters == 0 {
+		return []string{params, ""}
+	}
+	return []string{params, strconv.Itoa(p.MaxRegisters)}
 }
 
 // csvText puts an apostrophe before text that a spreadsheet would run as a formula.

@@ -5,28 +5,18 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"strings"
 
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/tuner"
 )
 
 // variantOf returns "TILE=16 UNROLL=4 max_registers=32", or "" for a pick with neither values nor a cap.
 func variantOf(p *tuner.Pick) string {
-	if p.MaxRegisters == 0 {
-		return paramsOf(p)
-	}
-	return strings.TrimSpace(fmt.Sprintf("%s max_registers=%d", paramsOf(p), p.MaxRegisters))
-}
-
-func paramsOf(p *tuner.Pick) string {
-	var parts []string
-	values := p.Params.Values()
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		parts = append(parts, fmt.Sprintf("%s=%d", name, values[name]))
-	}
-	return strings.Join(parts, " ")
+	named := map[string]int64{config.CapName: int64(p.MaxRegisters)}
+	maps.Copy(named, p.Params.Values())
+	return config.SpellVariant(named)
 }
 
 // Remark returns what stands in brackets after the block, or "". Only a rule has a Variant, and it has no Mark.

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,6 +124,20 @@ func (r *Rule) withValues() string {
 
 // SpellValues returns "TILE=32 UNROLL=4".
 func (r *Rule) SpellValues() string { return strings.Join(r.Macros(), " ") }
+
+// SpellVariant returns "TILE=16 UNROLL=4 max_registers=32": the values in the order of their names, and then any cap.
+func SpellVariant(named map[string]int64) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if name != CapName {
+			parts = append(parts, fmt.Sprintf("%s=%d", name, named[name]))
+		}
+	}
+	if named[CapName] > 0 {
+		parts = append(parts, fmt.Sprintf("%s=%d", CapName, named[CapName]))
+	}
+	return strings.Join(parts, " ")
+}
 
 // Macros returns NAME=value for each parameter.
 func (r *Rule) Macros() []string {
