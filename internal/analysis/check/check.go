@@ -192,11 +192,11 @@ func Kernel(d *devices.Device, k *occupancy.Kernel, launch occupancy.Launch) *La
 
 // Launches returns the listed launches and those of rules, for all the devices.
 func (r *Report) Launches() []*Launch {
-	var all []*Launch
+	var lists [][]*Launch
 	for _, d := range r.Devices {
-		all = append(all, d.Launches...)
+		lists = append(lists, d.Launches)
 	}
-	return all
+	return slices.Concat(lists...) // There may be millions, for which append would allocate many times.
 }
 
 // Found returns the launches of sites, for all the devices.
@@ -210,7 +210,13 @@ func (r *Report) Found() []*Launch {
 
 // WorstFirst returns launches that fail, then those that may, and then the rest.
 func WorstFirst(launches []*Launch) []*Launch {
-	return slices.SortedStableFunc(slices.Values(launches), func(a, b *Launch) int {
-		return cmp.Compare(b.Verdict, a.Verdict)
-	})
+	sorted := make([]*Launch, 0, len(launches))
+	for _, verdict := range []occupancy.Verdict{occupancy.Fails, occupancy.Unknown, occupancy.OK} {
+		for _, l := range launches {
+			if l.Verdict == verdict {
+				sorted = append(sorted, l)
+			}
+		}
+	}
+	return sorted
 }
