@@ -39,9 +39,7 @@ func (s *variantSearch) evidence(out *outcome) (*evidence, error) {
 
 	for i, recipe := range s.recipes {
 		// If the author's variant does not compile, only what was measured on other architectures can hold.
-		current := measurements.Subject{
-			Rule: s.rule.Name, Arch: recipe.Device.CC, Code: "none", Problem: s.rule.Problem, Setup: s.rule.SetupHash(),
-		}
+		current := variants.SubjectWithoutCode(s.rule, recipe.Device)
 		if s.authors.builds != nil {
 			var err error
 			current, err = s.authors.builds[i].Subject()

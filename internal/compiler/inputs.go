@@ -129,5 +129,8 @@ func isFile(path string) bool {
 // changedSince reports whether a file was written after a moment. A time in the future comes from another clock.
 func changedSince(path string, moment time.Time) bool {
 	info, err := os.Stat(path)
-	return err != nil || info.ModTime().After(moment) && info.ModTime().Before(time.Now())
+	if err != nil {
+		return true
+	}
+	return info.ModTime().After(moment) && info.ModTime().Before(time.Now())
 }

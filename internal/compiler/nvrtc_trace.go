@@ -55,5 +55,7 @@ func (n *nvrtc) trace(u *unit) *trace {
 
 // isInstalled reports whether a file is one of CUDA's own headers, whose macros name only others of them.
 func (n *nvrtc) isInstalled(file string) bool {
-	return slices.ContainsFunc(n.includes, func(folder string) bool { return strings.HasPrefix(file, folder) })
+	return slices.ContainsFunc(n.includes, func(folder string) bool {
+		return strings.HasPrefix(filepath.Clean(file), folder+string(filepath.Separator))
+	})
 }

@@ -2,14 +2,6 @@ package input
 
 import "testing"
 
-// checkOnT4 checks that each text, as a file, has one verdict on a Tesla T4.
-func checkOnT4(t *testing.T, want string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		checkAsFiles(t, []textCase{{text: text, device: "t4", want: want}})
-	}
-}
-
 func TestOptionsFiles(t *testing.T) {
 	checkOnT4(t, "ok sm_75",
 		"nvcc --options-file more.rsp -arch=sm_75 -c a.cu",

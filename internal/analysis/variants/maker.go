@@ -136,7 +136,8 @@ func (m *Maker) buildCapped(ctx context.Context, b *Build) error {
 			return fmt.Errorf("the compiler's output lacks %s", own.Name)
 		}
 		capped := *kernels[i]
-		capped.Behavior, capped.Virtual = own.Behavior, cmp.Or(own.Virtual, b.Virtual)
+		capped.Behavior = own.Behavior
+		capped.Virtual = cmp.Or(own.Virtual, b.Virtual)
 		b.add(capped, output, own.Source)
 	}
 	return nil
@@ -150,7 +151,8 @@ func (m *Maker) compile(
 	if err != nil {
 		return nil, fmt.Errorf("rule %s needs a compiler: %w", b.Rule.Name, err)
 	}
-	job.Target, job.MaxRegisters = b.Target, b.MaxRegisters
+	job.Target = b.Target
+	job.MaxRegisters = b.MaxRegisters
 	output, err := c.Compile(ctx, job)
 	switch {
 	case err != nil:

@@ -110,6 +110,19 @@ func (r *Recipe) String() string {
 // lineInformation matches what changes in a kernel's PTX when lines above it come or go.
 var lineInformation = regexp.MustCompile(`(?m)^\s*\.loc\b.*$`)
 
+// SubjectWithoutCode says what a measurement of a rule's variants is of, if the author's own does not compile.
+func SubjectWithoutCode(rule *config.Rule, d *devices.Device) measurements.Subject {
+	return measurements.Subject{
+		Rule:    rule.Name,
+		GPU:     d.Name,
+		Arch:    d.CC,
+		SMs:     d.VisibleSMs(),
+		Code:    "none",
+		Problem: rule.Problem,
+		Setup:   rule.SetupHash(),
+	}
+}
+
 // Subject says what a measurement of a rule's variants is of, given the build of the author's own.
 func (b *Build) Subject() (measurements.Subject, error) {
 	at := b.Place()

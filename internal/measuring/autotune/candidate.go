@@ -143,7 +143,8 @@ func (t *task) judgeLaunch(c *candidate) error {
 	result := c.at.Evaluate(&launch)
 	// The reference block is known to be right, and is tried even if PTX leaves in doubt whether it launches.
 	isVouchedFor := c.Block == t.referenceBlock()
-	if result.Verdict == occupancy.Fails || result.Verdict != occupancy.OK && !isVouchedFor {
+	isInDoubt := result.Verdict == occupancy.Unknown && !isVouchedFor
+	if result.Verdict == occupancy.Fails || isInDoubt {
 		c.obstacle = measurements.DoesNotLaunch + whyNotLaunching(&c.at, &launch, result.Verdict)
 		c.needsCap = result.Cause == occupancy.TooManyRegisters
 		return nil

@@ -106,8 +106,9 @@ func (t *task) sample(ctx context.Context, c *candidate, roughTime float64) ([]f
 	var samples []float64
 	fastest := roughTime
 	for _, margin := range margins {
-		isOwed := t.Exhaustive || t.best == 0 || len(samples) == 0 && roughTime < shortMicroseconds
-		if !isOwed && fastest > t.best*(1+margin) {
+		isCheapFirst := len(samples) == 0 && roughTime < shortMicroseconds
+		trailsBest := t.best > 0 && fastest > t.best*(1+margin)
+		if trailsBest && !isCheapFirst && !t.Exhaustive {
 			break
 		}
 		sample, err := t.client.Time(ctx, c.launch(), fastest)

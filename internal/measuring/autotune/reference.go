@@ -87,12 +87,15 @@ func (t *task) findReference(ctx context.Context) error {
 	return t.findStandIn(ctx, authors, rules)
 }
 
+// findStandIn makes the first of the rules that can run the reference.
 func (t *task) findStandIn(ctx context.Context, authors *candidate, rules []*config.Rule) error {
-	telling := authors
+	// If none can, the error is about the first that compiles, or else about the author's.
+	example := authors
 	for start := 0; start < len(rules); start += runtime.GOMAXPROCS(0) {
 		batch := make([]*candidate, min(runtime.GOMAXPROCS(0), len(rules)-start))
 		err := parallel.For(len(batch), func(i int) (err error) {
-			rule, block := rules[start+i], t.referenceBlock()
+			rule := rules[start+i]
+			block := t.referenceBlock()
 			if rule.Exact {
 				block = rule.ExactBlock()
 			}
@@ -108,18 +111,18 @@ func (t *task) findStandIn(ctx context.Context, authors *candidate, rules []*con
 				t.warnf("%s stands in for the author's variant, since %s", c.Candidate, authors.obstacle)
 				return nil
 			}
-			if !compiles(telling) && compiles(c) {
-				telling = c
+			if !compiles(example) && compiles(c) {
+				example = c
 			}
 		}
 	}
 	tried := words.Number(max(len(rules), 1))
-	if !compiles(telling) {
+	if !compiles(example) {
 		return t.rule.Errorf("source", "no variant compiles for %s (%s tried); at %s, %s",
-			t.recipe.Target, tried, telling.Candidate, detailOf(telling))
+			t.recipe.Target, tried, example.Candidate, detailOf(example))
 	}
 	return t.rule.Errorf("block", "no variant launches on %s (%s tried); at %s, %s",
-		t.recipe.Device, tried, telling.Candidate, detailOf(telling))
+		t.recipe.Device, tried, example.Candidate, detailOf(example))
 }
 
 func compiles(c *candidate) bool { return measurements.CauseOf(c.obstacle) != measurements.NotCompiled }

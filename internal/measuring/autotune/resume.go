@@ -82,9 +82,9 @@ func (t *task) adopt(timings []tuner.Timing) {
 // long as the search, so this looks at those that decide the result: the best, and some of each kind of rejection.
 func (t *task) findChangedCode(ctx context.Context) (*tuner.Candidate, error) {
 	const perCause = 4
-	telling := t.fastest(finalists)
+	decisive := t.fastest(finalists)
 	if !t.outcome.Winner.IsZero() {
-		telling = withFirst(t.outcome.Best(), telling)
+		decisive = withFirst(t.outcome.Best(), decisive)
 	}
 	counts := map[measurements.Cause]int{}
 	for _, point := range t.evaluatedPoints() {
@@ -93,16 +93,16 @@ func (t *task) findChangedCode(ctx context.Context) (*tuner.Candidate, error) {
 		isRefused := cause == measurements.NotCompiled && timing.Rejected != compilesTooLong
 		if (isRefused || cause.ShowsWrong()) && counts[cause] < perCause {
 			counts[cause]++
-			telling = append(telling, timing.Candidate())
+			decisive = append(decisive, timing.Candidate())
 		}
 	}
-	compiled, err := t.compileAllAgain(ctx, telling)
+	compiled, err := t.compileAllAgain(ctx, decisive)
 	if err != nil {
 		return nil, err
 	}
 	for i, c := range compiled {
-		if c.Candidate != telling[i] {
-			return &telling[i], nil
+		if c.Candidate != decisive[i] {
+			return &decisive[i], nil
 		}
 	}
 	return nil, nil

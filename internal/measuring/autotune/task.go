@@ -9,7 +9,6 @@ import (
 	"github.com/launchfit/launchfit/internal/analysis/variants"
 	"github.com/launchfit/launchfit/internal/measuring/race"
 	"github.com/launchfit/launchfit/internal/project/config"
-	"github.com/launchfit/launchfit/internal/project/measurements"
 	"github.com/launchfit/launchfit/internal/project/recording"
 )
 
@@ -46,16 +45,8 @@ func newTask(r *run, rule *Rule, budget time.Duration) *task {
 		t.recorded = rule.Recorded[0]
 		snapshot = t.recorded.Snapshot
 	}
-	// This is the subject if the author's variant does not compile. Otherwise that variant gives it.
-	subject := measurements.Subject{
-		Rule:    rule.Name,
-		GPU:     rule.Device().Name,
-		Arch:    rule.Device().CC,
-		SMs:     rule.Device().VisibleSMs(),
-		Code:    "none",
-		Problem: rule.Problem,
-		Setup:   rule.SetupHash(),
-	}
+	// findSubject replaces this once the author's variant has compiled.
+	subject := variants.SubjectWithoutCode(rule.Rule, rule.Device())
 	t.outcome.Measurement = race.NewMeasurement(subject, race.Method(r.Flush, r.Exhaustive, snapshot))
 	t.outcome.ChoosesBlock = !rule.Exact
 	return t

@@ -105,7 +105,7 @@ func newRow(r *tuner.Row, rule *config.Rule) Row {
 			launch = chartPick(cell.Pick, rule)
 		case f != nil && f.Name != "" && f.Name != r.Name:
 			// The kernel and its limit are those of another rule, with which this one shares its block.
-			summary = Summary{Verdict: "fails", Block: "fails with " + f.Name}
+			summary = Summary{Verdict: verdictFails, Block: "fails with " + f.Name}
 		case f != nil && f.Kernel != nil:
 			launch = chartLaunch(f.Device, f.Kernel, f.Launch).under(rule)
 		}
@@ -200,7 +200,7 @@ func launchMatrix(targets []devices.Device, k *occupancy.Kernel, l occupancy.Lau
 	for i := range targets {
 		d := &targets[i]
 		limit := occupancy.MaxThreads(&d.Arch, k)
-		summary := Summary{Verdict: "ok", Block: l.Block.String()}
+		summary := Summary{Verdict: verdictOK, Block: l.Block.String()}
 		if r := occupancy.Evaluate(d, k, &l); r.Verdict == occupancy.OK {
 			summary.setLimit(d, []*occupancy.Kernel{k}, limit)
 			summary.setOccupancy(d, []*occupancy.Kernel{k}, l)

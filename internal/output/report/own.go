@@ -22,21 +22,20 @@ func ownLaunchesOf(d *check.Device) ownLaunches {
 		}
 		hasBlock := l.Site == nil || check.BlockIsKnown(l.Site)
 		if hasBlock || l.Verdict == occupancy.Fails {
-			own[l.Kernel.Symbol] = moreTelling(own[l.Kernel.Symbol], l)
+			own[l.Kernel.Symbol] = moreImportant(own[l.Kernel.Symbol], l)
 		}
 	}
 	return own
 }
 
-// moreTelling returns the launch that matters more. Either may be nil.
-func moreTelling(a, b *check.Launch) *check.Launch {
+// moreImportant returns the launch that matters more. Either may be nil.
+func moreImportant(a, b *check.Launch) *check.Launch {
 	switch {
 	case a == nil || b == nil:
 		return cmp.Or(a, b)
-	case (a.Verdict == occupancy.Fails) != (b.Verdict == occupancy.Fails):
-		if a.Verdict == occupancy.Fails {
-			return a
-		}
+	case a.Verdict == occupancy.Fails && b.Verdict != occupancy.Fails:
+		return a
+	case b.Verdict == occupancy.Fails && a.Verdict != occupancy.Fails:
 		return b
 	case b.Given.Block.Size() > a.Given.Block.Size():
 		return b
@@ -49,7 +48,7 @@ func (own ownLaunches) of(p *tuner.Pick) *check.Launch {
 	var most *check.Launch
 	if p != nil {
 		for _, k := range p.Kernels {
-			most = moreTelling(most, own[k.Symbol])
+			most = moreImportant(most, own[k.Symbol])
 		}
 	}
 	return most
@@ -62,14 +61,16 @@ func (r *Row) addOwnLaunches(byDevice []ownLaunches) {
 	anyFails := false
 	for i, cell := range r.Source.Cells {
 		launches[i] = byDevice[i].of(cell.Pick)
-		anyFails = anyFails || launches[i] != nil && launches[i].Verdict == occupancy.Fails
+		if launches[i] != nil && launches[i].Verdict == occupancy.Fails {
+			anyFails = true
+		}
 	}
 	for i, l := range launches {
 		if l == nil {
 			continue
 		}
 		cell := &r.Cells[i]
-		hasPick := cell.Verdict == "ok"
+		hasPick := cell.Verdict == verdictOK
 		if l.Verdict == occupancy.Fails {
 			cell.FailingBlock = l.Given.Block.String()
 		} else if !hasPick {

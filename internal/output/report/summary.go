@@ -15,7 +15,7 @@ import (
 
 // A Summary is one kernel on one device. Fields that do not apply are zero.
 type Summary struct {
-	// Verdict is "ok", "limits" where no block is picked, "fails", or "absent".
+	// Verdict is one of the four below.
 	Verdict string
 	// Block is the picked block, or words or a dash in its place.
 	Block string
@@ -42,6 +42,14 @@ type Summary struct {
 	loadsNothing bool
 }
 
+// These are the values of Summary.Verdict. JSON and CSV show them, so they must stay.
+const (
+	verdictOK     = "ok"
+	verdictLimits = "limits" // No block is picked, and only the limits are known.
+	verdictFails  = "fails"
+	verdictAbsent = "absent" // The device has no code of the kernel, or never launches it.
+)
+
 const (
 	// inCode marks a block that the program launches, where launchfit suggests none.
 	inCode        = "in code"
@@ -62,15 +70,15 @@ func Summarise(c tuner.Cell) Summary {
 	case c.Failure != nil:
 		return summariseFailure(c.Failure)
 	case c.NotOn:
-		return Summary{Verdict: "absent", Block: "not launched"}
+		return Summary{Verdict: verdictAbsent, Block: "not launched"}
 	case c.Pick == nil:
-		return Summary{Verdict: "absent", Block: noCode}
+		return Summary{Verdict: verdictAbsent, Block: noCode}
 	}
 	p := c.Pick
-	s := Summary{Verdict: "limits", Block: "-"}
+	s := Summary{Verdict: verdictLimits, Block: "-"}
 	s.setLimit(p.Device, p.Kernels, p.ThreadLimit)
 	if !p.Block.IsZero() {
-		s.Verdict = "ok"
+		s.Verdict = verdictOK
 		s.Block = p.Block.String()
 		s.Mark = markOf(p)
 		s.Variant = variantOf(p)
@@ -98,7 +106,7 @@ func markOf(p *tuner.Pick) string {
 }
 
 func summariseFailure(f *tuner.Failure) Summary {
-	s := Summary{Verdict: "fails", Block: "fails"}
+	s := Summary{Verdict: verdictFails, Block: "fails"}
 	if f.Kernel == nil {
 		// A failure that names no rule is that of the whole program. A CUDA error with no kernel is one of loading.
 		s.loadsNothing = f.Name == ""
@@ -178,5 +186,6 @@ func (s Summary) MayBeLimited() bool {
 
 // Fails reports whether the rule cannot be met, or one of the program's own launches fails.
 func (s Summary) Fails() bool {
-	return s.Verdict == "fails" && !s.loadsNothing || s.FailingBlock != ""
+	ruleFails := s.Verdict == verdictFails && !s.loadsNothing
+	return ruleFails || s.FailingBlock != ""
 }

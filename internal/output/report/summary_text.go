@@ -62,7 +62,7 @@ func (s Summary) Outcome() string {
 	switch {
 	case s.FailingBlock == "":
 		return s.MarkedBlock()
-	case s.Verdict != "ok":
+	case s.Verdict != verdictOK:
 		return s.FailingBlock + " fails"
 	}
 	return s.FailingBlock + " fails; " + s.MarkedBlock()

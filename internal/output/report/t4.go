@@ -2,7 +2,6 @@ package report
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/internal/project/measurements"
@@ -84,8 +83,8 @@ func newT4Result(m *Timed, t *tuner.Timing) t4Result {
 		return result
 	}
 	time := t4Measurement{Name: "time", Value: t.Median / 1000, Unit: "ms"}
-	if strings.HasPrefix(m.Method, "figure") {
-		time = t4Measurement{Name: "time", Value: t.Median} // A command has printed it, in a unit of its own.
+	if isFromTimePattern(&m.Measurement) {
+		time = t4Measurement{Name: "time", Value: t.Median}
 	}
 	result.Correctness = 1
 	result.Times.Runtimes = []float64{time.Value}

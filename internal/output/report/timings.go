@@ -27,13 +27,16 @@ type Timed struct {
 // that a command printed is not known.
 func Time(m *tuner.Measurement, t float64) string {
 	switch {
-	case strings.HasPrefix(m.Method, "figure"):
+	case isFromTimePattern(m):
 		return fmt.Sprintf("%.4g", t)
 	case t >= 1000:
 		return fmt.Sprintf("%.4g ms", t/1000)
 	}
 	return fmt.Sprintf("%.4g µs", t)
 }
+
+// isFromTimePattern reports whether a measurement's times are what a command printed, in a unit of its own.
+func isFromTimePattern(m *tuner.Measurement) bool { return strings.HasPrefix(m.Method, "figure") }
 
 // A timingsPage is the data of timings.html.
 type timingsPage struct {
