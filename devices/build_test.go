@@ -90,7 +90,9 @@ func TestSpellingsOfLists(t *testing.T) {
 			t.Errorf("%q: %s", text, got)
 		}
 	}
-	for _, text := range []string{"84", "-arch=sm_84", "-DCUDA_ARCH_BIN=8.4", "nvcc fatal : Unsupported gpu architecture 'compute_84'"} {
+	for _, text := range []string{
+		"84", "-arch=sm_84", "-DCUDA_ARCH_BIN=8.4", "nvcc fatal : Unsupported gpu architecture 'compute_84'",
+	} {
 		if got := listed(text); !strings.Contains(got, "no GPU is sm_84") {
 			t.Errorf("%q: %s", text, got)
 		}
@@ -194,7 +196,8 @@ func TestEverySpellingReadsBackAndServesItsDevices(t *testing.T) {
 }
 
 func FuzzParseBuilds(f *testing.F) {
-	f.Add("nvcc -gencode arch=compute_53,code=[sm_53,compute_53] -arch=all a.cu \\\n-DCUDA_ARCH_BIN='Volta 8.6(8.0)' SMS+=50 --offload-arch=sm_80")
+	f.Add("nvcc -gencode arch=compute_53,code=[sm_53,compute_53] -arch=all a.cu \\\n" +
+		"-DCUDA_ARCH_BIN='Volta 8.6(8.0)' SMS+=50 --offload-arch=sm_80")
 	f.Fuzz(func(t *testing.T, text string) {
 		if builds, err := ParseBuilds(text, Version{}); err == nil && len(builds) == 0 {
 			t.Error("neither a list nor an error")

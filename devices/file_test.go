@@ -28,8 +28,8 @@ func TestDeviceQuery(t *testing.T) {
 	if err != nil || len(found) != 2 {
 		t.Fatal(found, err)
 	}
-	if d := found[0]; d.Name != "Orin" || d.CC != 87 || d.SMs != 8 || d.L2 != 2<<20 || d.RegsPerBlock != 32768 || d.CooperativeLaunch ||
-		d.CUDA != (Version{11, 4}) || d.SmemPerBlockOptIn != 166912 {
+	if d := found[0]; d.Name != "Orin" || d.CC != 87 || d.SMs != 8 || d.L2 != 2<<20 || d.RegsPerBlock != 32768 ||
+		d.CooperativeLaunch || d.CUDA != (Version{11, 4}) || d.SmemPerBlockOptIn != 166912 {
 		t.Errorf("the first device is %+v", d)
 	}
 	if d := found[1]; d.CC != 130 || d.SMs != 20 || d.MaxThreadsPerSM != 1024 || !d.Provisional {
@@ -44,7 +44,8 @@ func TestDeviceQuery(t *testing.T) {
 
 func TestDeviceFile(t *testing.T) {
 	found, err := Parse("boards/robot.toml", "base = \"agx-orin\"\nsm_count = 6\ncuda = 12.0\n")
-	if err != nil || found[0].Name != "robot" || found[0].VisibleSMs() != 6 || found[0].Bandwidth != 204.8 || found[0].CUDA != (Version{12, 0}) {
+	if err != nil || found[0].Name != "robot" || found[0].VisibleSMs() != 6 || found[0].Bandwidth != 204.8 ||
+		found[0].CUDA != (Version{12, 0}) {
 		t.Errorf("got %+v, %v", found, err)
 	}
 	for text, want := range map[string]string{

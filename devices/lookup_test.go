@@ -26,10 +26,14 @@ func TestLookup(t *testing.T) {
 
 func TestLookupRefuses(t *testing.T) {
 	for name, want := range map[string]string{
-		"sm_84": "sm_86, sm_80", "8.4": "sm_86", "titan x": "titan-x-pascal (sm_61)", "RTX 6000": "different architectures",
-		"jetson": "different architectures", "jetson axvier nx": "jetson-xavier-nx",
-		"RTX 3000": "different architectures",
-		"":         "unknown device", "nano@0": "SM count", "nano@99999999999999999999": "SM count",
+		"sm_84":            "sm_86, sm_80",
+		"8.4":              "sm_86",
+		"titan x":          "titan-x-pascal (sm_61)",
+		"RTX 6000":         "different architectures",
+		"jetson":           "different architectures",
+		"jetson axvier nx": "jetson-xavier-nx",
+		"RTX 3000":         "different architectures",
+		"":                 "unknown device", "nano@0": "SM count", "nano@99999999999999999999": "SM count",
 	} {
 		if _, err := Lookup(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Lookup(%q): %v; want an error with %q", name, err, want)
@@ -54,7 +58,8 @@ func TestEveryCatalogueNameFindsItsArchitecture(t *testing.T) {
 func TestArchitecturesAreConsistent(t *testing.T) {
 	for _, a := range Archs() {
 		changed := a
-		if err := changed.reconcile(); err != nil || !reflect.DeepEqual(a, changed) || a.RegAllocUnit&(a.RegAllocUnit-1) != 0 || a.SmemAllocUnit&(a.SmemAllocUnit-1) != 0 {
+		if err := changed.reconcile(); err != nil || !reflect.DeepEqual(a, changed) ||
+			a.RegAllocUnit&(a.RegAllocUnit-1) != 0 || a.SmemAllocUnit&(a.SmemAllocUnit-1) != 0 {
 			t.Errorf("%s has contradictory limits: %v", a.CC, err)
 		}
 	}

@@ -32,7 +32,9 @@ func seededCases(count int) []oracleCase {
 	}
 	// Sizes cluster near zero and at the limit, where the rounding matters.
 	size := func(most int) int {
-		return []int{0, random.IntN(2048), random.IntN(most/8 + 1), random.IntN(most + 1), max(most-random.IntN(3), 0)}[random.IntN(5)]
+		sizes := []int{0, random.IntN(2048), random.IntN(most/8 + 1), random.IntN(most + 1),
+			max(most-random.IntN(3), 0)}
+		return sizes[random.IntN(len(sizes))]
 	}
 	cases := make([]oracleCase, count)
 	for i := range cases {
@@ -45,7 +47,8 @@ func seededCases(count int) []oracleCase {
 		}
 		c.launch = launchOf(1+random.Int64N(64<<random.IntN(5)+8), 1)
 		c.launch.SmemOptIn = random.IntN(2) == 0
-		c.launch.DynamicSmem = int64(size([]int{c.device.SmemPerBlock, c.device.SmemPerBlockOptIn}[random.IntN(2)] - static + 1))
+		limit := []int{c.device.SmemPerBlock, c.device.SmemPerBlockOptIn}[random.IntN(2)]
+		c.launch.DynamicSmem = int64(size(limit - static + 1))
 		if random.IntN(3) == 0 {
 			c.carveout = random.IntN(101)
 			c.launch.Carveout = occupancy.PreferCarveout(c.carveout)
@@ -67,7 +70,8 @@ func askOracle(t testing.TB, oracle string, cases []oracleCase, args ...string) 
 		if c.launch.SmemOptIn {
 			optIn = 1
 		}
-		fmt.Fprintln(&in, d.CC.Major(), d.CC.Minor(), d.MaxThreadsPerSM, d.RegsPerBlock, d.RegsPerSM, d.SmemPerBlock, d.SmemPerSM,
+		fmt.Fprintln(&in, d.CC.Major(), d.CC.Minor(), d.MaxThreadsPerSM, d.RegsPerBlock, d.RegsPerSM, d.SmemPerBlock,
+			d.SmemPerSM,
 			d.SmemPerBlockOptIn, d.ReservedSmem, c.kernel.Registers, c.kernel.StaticSmem, c.kernel.Barriers,
 			c.launch.Block.Size(), c.launch.DynamicSmem, optIn, c.carveout)
 	}
@@ -86,7 +90,8 @@ func TestBlocksPerSMEqualTheToolkitsCalculator(t *testing.T) {
 		}
 		got := occupancy.Evaluate(c.device, &c.kernel, &c.launch).BlocksPerSM
 		if strconv.Itoa(got) != answers[i] {
-			t.Fatalf("%s, kernel %+v, launch %+v: %d blocks, and the toolkit says %s", c.device, c.kernel, c.launch, got, answers[i])
+			t.Fatalf("%s, kernel %+v, launch %+v: %d blocks, and the toolkit says %s", c.device, c.kernel, c.launch,
+				got, answers[i])
 		}
 		compared, resident, archs[c.device.CC] = compared+1, resident+min(got, 1), true
 	}
@@ -101,7 +106,8 @@ func TestRegisterLimitsEqualPtxas(t *testing.T) {
 	dir, sizes := t.TempDir(), []int{128, 160, 288, 416, 544, 704, 800, 1024}
 	source := fmt.Sprintf("#include %q\n", testenv.Path(t, "testdata/kernels/hungry.cuh"))
 	for _, threads := range sizes {
-		source += fmt.Sprintf("extern \"C\" __global__ void __launch_bounds__(%d, 1) k%[1]d(float* p) { hungry<260>(p); }\n", threads)
+		source += fmt.Sprintf("extern \"C\" __global__ void __launch_bounds__(%d, 1) k%[1]d(float* p) { "+
+			"hungry<260>(p); }\n", threads)
 	}
 	testenv.Write(t, dir, "k.cu", source)
 	known := strings.Fields(testenv.Nvcc(t, dir, "--list-gpu-code"))
@@ -114,7 +120,8 @@ func TestRegisterLimitsEqualPtxas(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := lookup(name)
-			found := report.FindAllStringSubmatch(testenv.Run(t, dir, "ptxas", "-v", "-O1", "-arch="+name, "k.ptx", "-o", name+".cubin"), -1)
+			found := report.FindAllStringSubmatch(testenv.Run(t, dir, "ptxas", "-v", "-O1", "-arch="+name, "k.ptx",
+				"-o", name+".cubin"), -1)
 			if len(found) != len(sizes) {
 				t.Fatalf("ptxas reported %d kernels", len(found))
 			}
@@ -133,7 +140,9 @@ var sink occupancy.Result
 
 // BenchmarkEvaluate also reports its time over that of cuda_occupancy.h at -O2 on the same launches.
 func BenchmarkEvaluate(b *testing.B) {
-	cases := slices.DeleteFunc(seededCases(1024), func(c oracleCase) bool { return c.device.CC == 107 || c.device.CC == 110 })
+	cases := slices.DeleteFunc(seededCases(1024), func(c oracleCase) bool {
+		return c.device.CC == 107 || c.device.CC == 110
+	})
 	b.ReportAllocs()
 	next := 0
 	for b.Loop() {

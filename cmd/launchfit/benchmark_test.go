@@ -16,14 +16,17 @@ func BenchmarkTune(b *testing.B) {
 	var log, rules strings.Builder
 	for i := range 10_000 {
 		for _, arch := range []int{53, 62, 72, 75, 80, 86, 87, 90} {
-			fmt.Fprintf(&log, "ptxas info    : Compiling entry function '_Z11kernel%05dPf' for 'sm_%d'\nptxas info    : Function properties for _Z11kernel%05[1]dPf\n"+
-				"    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\nptxas info    : Used %[3]d registers, used 1 barriers, %d bytes smem\n",
+			fmt.Fprintf(&log, "ptxas info    : Compiling entry function '_Z11kernel%05dPf' for 'sm_%d'\n"+
+				"ptxas info    : Function properties for _Z11kernel%05[1]dPf\n"+
+				"    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n"+
+				"ptxas info    : Used %[3]d registers, used 1 barriers, %d bytes smem\n",
 				i, arch, 16+i%100, i%97*64)
 		}
 		fmt.Fprintf(&rules, "[kernel.kernel%05d]\nproblem = [%d, 1080]\n", i, 1000+i)
 	}
 	dir := b.TempDir()
-	args := []string{"tune", testenv.Write(b, dir, "build.log", log.String()), "--json", "-q", "-d", "nano,tx2,xavier,t4,a100,3090,agx-orin,h100", "--config"}
+	args := []string{"tune", testenv.Write(b, dir, "build.log", log.String()), "--json", "-q", "-d",
+		"nano,tx2,xavier,t4,a100,3090,agx-orin,h100", "--config"}
 	for name, config := range map[string]string{"no rules": "", "a 2-D rule each": rules.String()} {
 		b.Run(name, func(b *testing.B) {
 			path := testenv.Write(b, dir, "launchfit.toml", config)

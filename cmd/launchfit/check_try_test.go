@@ -41,7 +41,8 @@ func TestTryFixes(t *testing.T) {
 		if string(failing.TriedFix.Result) != c.result || !strings.Contains(failing.Fixes[0], c.fix) {
 			t.Errorf("want %s and %q in\n%s", c.result, c.fix, &out)
 		}
-		if hasSpills := failing.TriedFix.SpillStores != nil; hasSpills != (c.result == "works") || passing.TriedFix != nil {
+		if hasSpills := failing.TriedFix.SpillStores != nil; hasSpills != (c.result == "works") ||
+			passing.TriedFix != nil {
 			t.Errorf("got\n%s", &out)
 		}
 	}

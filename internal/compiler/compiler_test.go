@@ -46,7 +46,8 @@ func TestToolsAreFoundInOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := findTool(t.Context(), "no-such-tool", &store.Store{}); err == nil || !strings.Contains(err.Error(), "CUDA_HOME") {
+	if _, err := findTool(t.Context(), "no-such-tool", &store.Store{}); err == nil ||
+		!strings.Contains(err.Error(), "CUDA_HOME") {
 		t.Errorf("the error is %v", err)
 	}
 }

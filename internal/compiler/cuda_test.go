@@ -158,7 +158,9 @@ func TestTheCacheFollowsContent(t *testing.T) {
 func TestRefusalsNameTheirLineAndAreCached(t *testing.T) {
 	eachCompiler(t, func(t *testing.T, calls func() int) {
 		job := tiledJob(t, t.TempDir())
-		for value, want := range map[string]string{"3": "src/k.cu:3: #error", "5": "src/k.cu:5: ", "20000": "too much shared"} {
+		for value, want := range map[string]string{
+			"3": "src/k.cu:3: #error", "5": "src/k.cu:5: ", "20000": "too much shared",
+		} {
 			job.Macros = []string{"N=" + value}
 			_, err := compileAfresh(t, job)
 			if refusal, ok := errors.AsType[*Refusal](err); !ok || !strings.Contains(refusal.Message, want) {
@@ -172,7 +174,8 @@ func TestRefusalsNameTheirLineAndAreCached(t *testing.T) {
 
 		job.Macros = []string{"N=8"}
 		job.Flags = []string{"-Ifirst"}
-		if _, err := compileAfresh(t, job); err == nil || !strings.Contains(err.Error(), "refuses the code: src/k.cu:1: ") {
+		if _, err := compileAfresh(t, job); err == nil ||
+			!strings.Contains(err.Error(), "refuses the code: src/k.cu:1: ") {
 			t.Errorf("a missing header gives %v", err)
 		}
 		testenv.Write(t, job.Dir, "first/scale.h", "#define SCALE 1\n")
@@ -185,7 +188,8 @@ func TestOtherErrorsAreNoRefusals(t *testing.T) {
 		dir := t.TempDir()
 		testenv.Write(t, dir, "k.cu", "\n#define TILE 16\n__global__ void k() {}\n")
 		for want, job := range map[string]Job{
-			"k.cu:2 defines the parameter TILE, so its value would never change; put the #define between #ifndef TILE": {
+			"k.cu:2 defines the parameter TILE, so its value would never change; " +
+				"put the #define between #ifndef TILE": {
 				File: "k.cu", Target: sm80, Macros: []string{"TILE=8"}, Flags: []string{"-w", "-Xcompiler", "-w"},
 			},
 			"does not know sm_20": {File: "k.cu", Target: devices.Target{CC: 20}},
@@ -194,7 +198,8 @@ func TestOtherErrorsAreNoRefusals(t *testing.T) {
 		} {
 			job.Dir = dir
 			_, err := compileAfresh(t, job)
-			if _, isRefusal := errors.AsType[*Refusal](err); err == nil || isRefusal || !strings.Contains(err.Error(), want) {
+			if _, isRefusal := errors.AsType[*Refusal](err); err == nil || isRefusal ||
+				!strings.Contains(err.Error(), want) {
 				t.Errorf("the error is %#v, want %q", err, want)
 			}
 		}
@@ -243,7 +248,8 @@ func TestACapReplacesThatOfLaunchBounds(t *testing.T) {
 			if limit == 40 && output.Spills["hungry"].Stores == 0 {
 				t.Errorf("the spills are %v", output.Spills)
 			}
-			if again := testenv.Must(compileAfresh(t, job)); !again.FromCache || !bytes.Equal(again.Cubin, output.Cubin) {
+			if again := testenv.Must(compileAfresh(t, job)); !again.FromCache ||
+				!bytes.Equal(again.Cubin, output.Cubin) {
 				t.Errorf("a cap of %d was not cached", limit)
 			}
 		}

@@ -28,7 +28,9 @@ func TestNothingReachesAShell(t *testing.T) {
 			{Dir: root + "/plain", File: link + "/k.cu"},
 			{Dir: root + "/plain", File: text + ".cu"},
 		}
-		for _, flag := range []string{"-DA=", "-Ia", "-include=a", "-ccbin=a", "-std=", "-Xcompiler=-f", "-Xptxas=-", "--new="} {
+		for _, flag := range []string{
+			"-DA=", "-Ia", "-include=a", "-ccbin=a", "-std=", "-Xcompiler=-f", "-Xptxas=-", "--new=",
+		} {
 			jobs = append(jobs, Job{Dir: root + "/plain", File: "k.cu", Flags: []string{flag + text}})
 		}
 		for _, job := range jobs {

@@ -57,7 +57,8 @@ __global__ void k(float *p, std::TYPE n) { p[n] = p[first()] / p[0] + FLT_MAX; }
 	if err != nil {
 		t.Fatal(err)
 	}
-	if symbol := onlyKernel(t, output).Symbol; symbol != "_Z1kPfl" || !strings.Contains(string(output.PTX), "div.approx") {
+	if symbol := onlyKernel(t, output).Symbol; symbol != "_Z1kPfl" ||
+		!strings.Contains(string(output.PTX), "div.approx") {
 		t.Errorf("the kernel is %s in\n%s", symbol, output.PTX)
 	}
 	if len(output.Files) != 3 {
@@ -78,7 +79,8 @@ func TestNVRTCDoesNotCacheAHeaderThatAMacroNames(t *testing.T) {
 func TestNVRTCTakesLibcudacxxBesideTheStandardHeaders(t *testing.T) {
 	job := Job{Dir: t.TempDir(), File: "k.cu", Target: sm80, Flags: []string{"-I" + testenv.Toolkit(t, "include")}}
 	useNVRTC(t, "ptxas")
-	testenv.Write(t, job.Dir, "k.cu", "#include <cstdint>\n#include <cuda/std/cstdint>\n__global__ void k(int64_t) {}\n")
+	testenv.Write(t, job.Dir, "k.cu",
+		"#include <cstdint>\n#include <cuda/std/cstdint>\n__global__ void k(int64_t) {}\n")
 	if _, err := compileAfresh(t, job); err != nil {
 		t.Error(err)
 	}

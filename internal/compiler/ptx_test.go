@@ -64,7 +64,8 @@ func TestTheDriversErrors(t *testing.T) {
 		status    cuda.Status
 		log, want string
 	}{
-		{status: cuda.ErrInvalidPTX, log: "ptxas application ptx input, line 3; error   : Odd", want: "refuses the code: Odd"},
+		{status: cuda.ErrInvalidPTX, log: "ptxas application ptx input, line 3; error   : Odd",
+			want: "refuses the code: Odd"},
 		{status: cuda.ErrInvalidPTX, log: "ptxas fatal   : Unsupported .version 9.9", want: "is older than the PTX"},
 		{status: cuda.ErrUnsupportedPTX, want: "is older than the PTX"},
 		{status: cuda.ErrInvalidValue, want: "cannot compile for sm_80"},

@@ -73,7 +73,8 @@ func buildDriverAndProgram(t *testing.T) string {
 	}
 	link := "-Wl,-Bsymbolic,-soname,libcuda.so.1,--version-script=" + filepath.Join(driver, "cuda-12.9.map")
 	testenv.Run(t, dir, "g++", slices.Concat(compile, library, []string{link, "-ldl", "-pthread"})...)
-	testenv.Run(t, dir, "g++", append(compile, "-o", "program", filepath.Join(programs, "driver.cpp"), "libcuda.so.1")...)
+	program := []string{"-o", "program", filepath.Join(programs, "driver.cpp"), "libcuda.so.1"}
+	testenv.Run(t, dir, "g++", slices.Concat(compile, program)...)
 	testenv.Nvcc(t, dir, "-x", "cu", "-ptx", "-arch=sm_53", "-o", "basic.ptx", filepath.Join(programs, "basic.cuh"))
 	return dir
 }

@@ -98,7 +98,8 @@ __device__ int lane() { return threadIdx.x; }`)
 
 func TestAKernelThatOnlyThePTXBesideABinaryHas(t *testing.T) {
 	dir := t.TempDir()
-	testenv.Write(t, dir, "k.cu", "__global__ void both"+freeBody+"#ifdef MORE\n__global__ void extra"+freeBody+"#endif")
+	testenv.Write(t, dir, "k.cu", "__global__ void both"+freeBody+"#ifdef MORE\n__global__ void extra"+freeBody+
+		"#endif")
 	testenv.Nvcc(t, dir, "-c", cubinOnly, "k.cu")
 	testenv.Nvcc(t, dir, "-ptx", "-arch=sm_80", "-DMORE", "k.cu")
 	program := read(t, filepath.Join(dir, "k.ptx"), filepath.Join(dir, "k.o"))
@@ -134,10 +135,12 @@ func TestACubinGetsThePTXThatItCameFrom(t *testing.T) {
 
 func TestKernelsWithOneSymbolNeverShareAProof(t *testing.T) {
 	dir := t.TempDir()
-	bodies := map[string]string{"free": freeBody, "fixed": fixedBody, "other": strings.Replace(freeBody, "= 1", "= 2", 1)}
+	bodies := map[string]string{"free": freeBody, "fixed": fixedBody,
+		"other": strings.Replace(freeBody, "= 1", "= 2", 1)}
 	log := ""
 	for name, body := range bodies {
-		source := testenv.Write(t, dir, name+".cu", "static __global__ void k"+body+"void "+name+"_() { k<<<1, 1>>>(0, 0); }")
+		source := testenv.Write(t, dir, name+".cu", "static __global__ void k"+body+"void "+name+
+			"_() { k<<<1, 1>>>(0, 0); }")
 		output := testenv.Nvcc(t, dir, "-c", "--resource-usage", cubinOnly, source)
 		if name != "other" {
 			log += output

@@ -40,7 +40,8 @@ func resourceUsage(p *input.Program) []string {
 	var lines []string
 	for _, k := range p.Kernels() {
 		if !k.Target.PTX {
-			lines = append(lines, fmt.Sprint(k.Symbol, " ", k.Target, " ", k.Registers.Min, " ", k.StaticSmem.Min, " ", k.Stack))
+			lines = append(lines,
+				fmt.Sprint(k.Symbol, " ", k.Target, " ", k.Registers.Min, " ", k.StaticSmem.Min, " ", k.Stack))
 		}
 	}
 	slices.Sort(lines)
@@ -64,8 +65,10 @@ func TestAttributesOfCubinsAndPTX(t *testing.T) {
 	}
 	targets := map[string]bool{}
 	for _, k := range read(t, fixture(t, "binaries")).Kernels() {
-		got := fmt.Sprint(k.LaunchBounds, k.RequiredBlock, k.Cluster, k.NeedsCluster, k.MaxCluster, k.Barriers, k.StaticSmem, k.ParamSizes)
-		if targets[k.Target.String()] = true; want[k.Symbol] != "" && got != want[k.Symbol] || k.Toolkit.String() != "12.9" {
+		got := fmt.Sprint(k.LaunchBounds, k.RequiredBlock, k.Cluster, k.NeedsCluster, k.MaxCluster, k.Barriers,
+			k.StaticSmem, k.ParamSizes)
+		targets[k.Target.String()] = true
+		if want[k.Symbol] != "" && got != want[k.Symbol] || k.Toolkit.String() != "12.9" {
 			t.Errorf("%s for %s from CUDA %s: got %s, want %s", k.Symbol, k.Target, k.Toolkit, got, want[k.Symbol])
 		}
 	}
@@ -85,7 +88,8 @@ func zipOf(name string, content []byte) []byte {
 
 func TestEveryKindOfFileEqualsCuobjdump(t *testing.T) {
 	dir, source := t.TempDir(), fixture(t, "kernels/zoo.cu")
-	testenv.Nvcc(t, dir, "-c", "-Xcompiler=-fPIC", "-gencode=arch=compute_53,code=sm_53", "-gencode=arch=compute_90a,code=sm_90a",
+	testenv.Nvcc(t, dir, "-c", "-Xcompiler=-fPIC", "-gencode=arch=compute_53,code=sm_53",
+		"-gencode=arch=compute_90a,code=sm_90a",
 		"-gencode=arch=compute_100f,code=sm_103", source, "-o", "a rather long member name.o")
 	testenv.Nvcc(t, dir, "-c", "-G", "-arch=sm_86", source, "-o", "debug.o")
 	object := "a rather long member name.o"
@@ -99,12 +103,14 @@ func TestEveryKindOfFileEqualsCuobjdump(t *testing.T) {
 	testenv.Run(t, dir, "objcopy", "-O", "binary", "-j", ".nv_fatbin", object, "section")
 	for _, format := range []string{"pe-x86-64", "pe-bigobj-x86-64", "pei-x86-64", "elf32-little"} {
 		if strings.Contains(testenv.Run(t, dir, "objcopy", "--info"), format+"\n") {
-			testenv.Run(t, dir, "objcopy", "-I", "binary", "-O", format, "-B", "i386:x86-64", "--rename-section", ".data=.nv_fatbin", "section", format)
+			testenv.Run(t, dir, "objcopy", "-I", "binary", "-O", format, "-B", "i386:x86-64", "--rename-section",
+				".data=.nv_fatbin", "section", format)
 			same = append(same, format)
 		}
 	}
 	for reference, names := range map[string][]string{object: same, "debug.o": {"debug.o"}} {
-		want := resourceUsage(testenv.Must(readBytes([]byte(testenv.Run(t, dir, "cuobjdump", "-res-usage", reference)))))
+		dumped := testenv.Run(t, dir, "cuobjdump", "-res-usage", reference)
+		want := resourceUsage(testenv.Must(readBytes([]byte(dumped))))
 		for _, name := range names {
 			if got := resourceUsage(read(t, filepath.Join(dir, name))); !slices.Equal(got, want) {
 				t.Errorf("%s:\n got %v\nwant %v", name, got, want)
@@ -137,7 +143,8 @@ func TestLibrariesEqualCuobjdump(t *testing.T) {
 			for i < min(len(got), len(want))-1 && got[i] == want[i] {
 				i++
 			}
-			t.Errorf("%s: %d kernels, and cuobjdump has %d; first difference:\n got %s\nwant %s", path, len(got), len(want), got[i], want[i])
+			t.Errorf("%s: %d kernels, and cuobjdump has %d; first difference:\n got %s\nwant %s", path, len(got),
+				len(want), got[i], want[i])
 		}
 	}
 }
@@ -145,16 +152,20 @@ func TestLibrariesEqualCuobjdump(t *testing.T) {
 func TestSeparateCompilation(t *testing.T) {
 	dir := t.TempDir()
 	at := func(name string) string { return filepath.Join(dir, name) }
-	testenv.Nvcc(t, dir, "-dc", "-Xcompiler=-fPIC", "-arch=sm_53", fixture(t, "kernels/caller.cu"), fixture(t, "kernels/callee.cu"))
+	testenv.Nvcc(t, dir, "-dc", "-Xcompiler=-fPIC", "-arch=sm_53", fixture(t, "kernels/caller.cu"),
+		fixture(t, "kernels/callee.cu"))
 	testenv.Nvcc(t, dir, "-dlink", "-arch=sm_53", "caller.o", "callee.o", "-o", "link.o")
 	testenv.Nvcc(t, dir, "-shared", "-arch=sm_53", "caller.o", "callee.o", "-o", "lib.so")
 	testenv.Run(t, dir, "ar", "rcs", "lib.a", "caller.o", "callee.o", "link.o")
-	launch := input.Launch{Kernel: "caller", Launch: occupancy.Launch{Block: occupancy.Dim3{512, 1, 1}, Grid: occupancy.Dim3{1, 1, 1}}}
+	launch := input.Launch{Kernel: "caller",
+		Launch: occupancy.Launch{Block: occupancy.Dim3{512, 1, 1}, Grid: occupancy.Dim3{1, 1, 1}}}
 	if f := read(t, at("caller.o")).On(device("nano")).Check(launch); f.Verdict != occupancy.Unknown {
 		t.Errorf("before the link: %+v", f)
 	}
-	testenv.Nvcc(t, t.TempDir(), "-shared", "-Xcompiler=-fPIC", "-rdc=true", "-arch=compute_80", "-o", at(".ptx-only.so"), fixture(t, "kernels/caller.cu"), fixture(t, "kernels/callee.cu"))
-	if p := read(t, at(".ptx-only.so")); p.On(device("t4")).Verdict != devices.LoadFails || p.On(device("a100")).Verdict != devices.LoadJIT || len(p.Kernels()) != 1 {
+	testenv.Nvcc(t, t.TempDir(), "-shared", "-Xcompiler=-fPIC", "-rdc=true", "-arch=compute_80", "-o",
+		at(".ptx-only.so"), fixture(t, "kernels/caller.cu"), fixture(t, "kernels/callee.cu"))
+	if p := read(t, at(".ptx-only.so")); p.On(device("t4")).Verdict != devices.LoadFails ||
+		p.On(device("a100")).Verdict != devices.LoadJIT || len(p.Kernels()) != 1 {
 		t.Errorf("with PTX alone: %+v", p.On(device("t4")).Status)
 	}
 	testenv.Run(t, dir, "rm", ".ptx-only.so")
@@ -182,7 +193,8 @@ func TestALibraryThatLoadsInPart(t *testing.T) {
 
 func TestDamageIsAnErrorWithAnOffset(t *testing.T) {
 	located := regexp.MustCompile(`^standard input.*: offset 0x[0-9a-f]+: `)
-	fat, cubin := testenv.Read(t, fixture(t, "binaries/zoo-zstd.fatbin")), testenv.Read(t, fixture(t, "binaries/zoo-sm53.cubin"))
+	fat := testenv.Read(t, fixture(t, "binaries/zoo-zstd.fatbin"))
+	cubin := testenv.Read(t, fixture(t, "binaries/zoo-sm53.cubin"))
 	with := func(data []byte, offset int, value uint64) []byte {
 		data = slices.Clone(data)
 		binary.LittleEndian.PutUint64(data[offset:], value)
@@ -194,9 +206,14 @@ func TestDamageIsAnErrorWithAnOffset(t *testing.T) {
 	}
 	for name, data := range map[string][]byte{
 		"cut fat binary": fat[:len(fat)/2], "cut cubin": cubin[:len(cubin)/2], "cut wheel": zipOf("k", cubin)[:900],
-		"false container size": with(fat, 8, 1<<62), "false image size": with(fat, 24, 1<<40), "false plain size": with(fat, 72, 400<<20),
-		"size over the limit": with(fat, 72, 1<<40), "false section table": with(cubin, 40, 1<<63), "cut member": zipOf("k", fat[:99]),
-		"cut archive": fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\n", "k.o/", 999), "deep nesting": nested,
+		"false container size": with(fat, 8, 1<<62),
+		"false image size":     with(fat, 24, 1<<40),
+		"false plain size":     with(fat, 72, 400<<20),
+		"size over the limit":  with(fat, 72, 1<<40),
+		"false section table":  with(cubin, 40, 1<<63),
+		"cut member":           zipOf("k", fat[:99]),
+		"cut archive":          fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\n", "k.o/", 999),
+		"deep nesting":         nested,
 	} {
 		if _, err := readBytes(data); err == nil || !located.MatchString(err.Error()) {
 			t.Errorf("%s: %v", name, err)
@@ -217,7 +234,8 @@ func fuzzFormat(f *testing.F, seeds ...[]byte) {
 			}
 			return
 		}
-		p.On(h100).Check(input.Launch{Kernel: "*", Launch: occupancy.Launch{Block: occupancy.Dim3{64, 2, 1}, Grid: occupancy.Dim3{2, 1, 1}}})
+		p.On(h100).Check(input.Launch{Kernel: "*",
+			Launch: occupancy.Launch{Block: occupancy.Dim3{64, 2, 1}, Grid: occupancy.Dim3{2, 1, 1}}})
 	})
 }
 
@@ -236,7 +254,8 @@ func FuzzPTX(f *testing.F)    { fuzzFormat(f, binaries(f, "*.ptx")...) }
 func FuzzWheel(f *testing.F)  { fuzzFormat(f, zipOf("k", []byte(emptyFatBinary))) }
 
 func FuzzArchive(f *testing.F) {
-	fuzzFormat(f, fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\nlong name.o/\n\n%-48s%-10d`\n%s", "//", 14, "/0", 16, emptyFatBinary))
+	fuzzFormat(f,
+		fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\nlong name.o/\n\n%-48s%-10d`\n%s", "//", 14, "/0", 16, emptyFatBinary))
 }
 
 func FuzzHostELF(f *testing.F) {
@@ -246,6 +265,7 @@ func FuzzHostELF(f *testing.F) {
 }
 
 func FuzzCOFF(f *testing.F) {
-	object := "\x64\x86\x01" + strings.Repeat("\x00", 17) + ".nv_fatb\x00\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x3c" + strings.Repeat("\x00", 19) + emptyFatBinary
+	object := "\x64\x86\x01" + strings.Repeat("\x00", 17) +
+		".nv_fatb\x00\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x3c" + strings.Repeat("\x00", 19) + emptyFatBinary
 	fuzzFormat(f, []byte(object), []byte("MZ"+strings.Repeat("\x00", 58)+"\x40\x00\x00\x00PE\x00\x00"+object))
 }

@@ -21,7 +21,8 @@ func TestPTXBesideALogOrABinary(t *testing.T) {
 #endif
 extern "C" __global__ void __launch_bounds__(MOST) k(float* p) { p[blockIdx.x * blockDim.x + threadIdx.x] = 0; }`)
 	log := testenv.Write(t, dir, "k.log",
-		testenv.Nvcc(t, dir, "-c", "--resource-usage", "-gencode=arch=compute_53,code=sm_53", "-gencode=arch=compute_87,code=sm_87", source))
+		testenv.Nvcc(t, dir, "-c", "--resource-usage", "-gencode=arch=compute_53,code=sm_53",
+			"-gencode=arch=compute_87,code=sm_87", source))
 	testenv.Nvcc(t, dir, "-ptx", "-arch=sm_87", source)
 	on := func(p *input.Program, device string) *occupancy.Kernel {
 		t.Helper()
@@ -32,7 +33,8 @@ extern "C" __global__ void __launch_bounds__(MOST) k(float* p) { p[blockIdx.x * 
 		return kernels[0]
 	}
 
-	logged := testenv.Must(input.Read([]string{log, dir + "/k.ptx"}, input.Options{})).WithLaunchBounds(map[string]int{"k": 256})
+	logged := testenv.Must(input.Read([]string{log, dir + "/k.ptx"},
+		input.Options{})).WithLaunchBounds(map[string]int{"k": 256})
 	built := testenv.Must(input.Read([]string{dir + "/k.o", dir + "/k.ptx"}, input.Options{}))
 	for name, p := range map[string]*input.Program{"log": logged, "binary": built} {
 		if nano, orin := on(p, "nano").LaunchBounds, on(p, "agx-orin").LaunchBounds; nano != 256 || orin != 1024 {

@@ -129,7 +129,8 @@ func TestFilesThatShowNoBuild(t *testing.T) {
 		`GPUS = {"jetson": ["sm_53"]}`: "was recognised",
 		`return ["sm_53"]`:             "was recognised",
 
-		"nvcc -arch=sm_53 a.cu\nnvcc fatal : Value 'sm_53' is not defined for option 'gpu-architecture'": "not know sm_53",
+		"nvcc -arch=sm_53 a.cu\n" +
+			"nvcc fatal : Value 'sm_53' is not defined for option 'gpu-architecture'": "not know sm_53",
 	} {
 		if _, err := readAsFile(text, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v; want %s", text, err, want)

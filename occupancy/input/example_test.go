@@ -25,7 +25,8 @@ func Example() {
 	loaded := program.On(nano)
 	for _, launch := range launches {
 		finding := loaded.Check(launch)
-		fmt.Printf("%s at %s: %s, with at most %s threads\n", launch.Kernel, launch.Block, finding.Verdict, finding.MaxThreads)
+		fmt.Printf("%s at %s: %s, with at most %s threads\n", launch.Kernel, launch.Block, finding.Verdict,
+			finding.MaxThreads)
 	}
 	// Output:
 	// gain at 1024: ok, with at most 1024 threads

@@ -24,7 +24,8 @@ func TestTooManyDifferentKernels(t *testing.T) {
 func TestReadingStopsOnceAllFilesTogetherAreOverALimit(t *testing.T) {
 	const size = 4 << 20
 	dir := t.TempDir()
-	testenv.Write(t, dir, "build.log", "Compiling entry function '"+strings.Repeat("k", size)+"' for 'sm_53'\nUsed 8 registers\n")
+	testenv.Write(t, dir, "build.log", "Compiling entry function '"+strings.Repeat("k", size)+
+		"' for 'sm_53'\nUsed 8 registers\n")
 	_, err := Read(append(slices.Repeat([]string{dir}, code.MaxSymbolBytes/size+1), "never reached"), Options{})
 	if err == nil || !strings.Contains(err.Error(), "build.log: with the other files") {
 		t.Errorf("got %v", err)

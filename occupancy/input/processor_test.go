@@ -48,7 +48,8 @@ func TestProcessors(t *testing.T) {
 		// says is a part of the reason, the fixes or the notes. Without it there must be none of those.
 		says string
 	}{
-		{name: "a stand-in", content: amd64, device: "sm_72", says: "for x86-64 and sm_72 is arm64, so this build only"},
+		{name: "a stand-in", content: amd64, device: "sm_72",
+			says: "for x86-64 and sm_72 is arm64, so this build only"},
 		{name: "a Jetson's own", content: arm64, device: "sm_72"},
 		{name: "a card's usual", content: amd64, device: "t4"},
 		{name: "Arm for a card", content: arm64, device: "t4", says: "is for arm64, so it runs only if"},

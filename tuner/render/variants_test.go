@@ -57,7 +57,8 @@ func TestParametersCompileAsMacrosInAnyOrder(t *testing.T) {
 	for _, order := range []string{"-DMACROS_FIRST", "-DMACROS_LAST"} {
 		t.Run("nvcc"+order, func(t *testing.T) {
 			testenv.Nvcc(t, variantsDir(t), "-std=c++14", "-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror",
-				"-gencode=arch=compute_53,code=sm_53", "-gencode=arch=compute_86,code=sm_86", "-I.", "-c", order, source)
+				"-gencode=arch=compute_53,code=sm_53", "-gencode=arch=compute_86,code=sm_86", "-I.", "-c", order,
+				source)
 		})
 		t.Run("clang"+order, func(t *testing.T) {
 			for _, pass := range []string{"--cuda-host-only", "--cuda-device-only"} {

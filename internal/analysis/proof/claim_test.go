@@ -12,8 +12,10 @@ import (
 // The words of a claim, by the values that they stand for.
 var (
 	axisWords   = []string{"x", "y", "z"}
-	layoutWords = []string{behavior.OneThread: "single", behavior.GlobalIndex: "global", behavior.BlockStrided: "strided"}
-	extentWords = []string{behavior.ExactExtent: "exact", behavior.CoveringExtent: "covering", behavior.AnyExtent: "any"}
+	layoutWords = []string{behavior.OneThread: "single", behavior.GlobalIndex: "global",
+		behavior.BlockStrided: "strided"}
+	extentWords = []string{behavior.ExactExtent: "exact", behavior.CoveringExtent: "covering",
+		behavior.AnyExtent: "any"}
 )
 
 // A claim is a proof for launches with some number of axes. testdata/README.md says how tests spell one.
@@ -45,7 +47,8 @@ func (c *claim) addClause(clause string) (understood bool) {
 	if axis := slices.Index(axisWords, words[0]); axis >= 0 {
 		layout := slices.Index(layoutWords, words[1])
 		extent := slices.Index(extentWords, words[2])
-		c.Axes[axis] = behavior.Axis{Layout: behavior.Layout(layout), Extent: behavior.Extent(extent), ElementsPerThread: 1}
+		c.Axes[axis] = behavior.Axis{Layout: behavior.Layout(layout), Extent: behavior.Extent(extent),
+			ElementsPerThread: 1}
 		c.rank = axis + 1
 		return layout >= 0 && extent >= 0
 	}

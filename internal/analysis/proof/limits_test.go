@@ -54,7 +54,8 @@ func hugeKernels() []hugeKernel {
 			repeated(150_000, "add.s32 %r1, %i, %n;")},
 		{name: "exponential condition", body: repeated(60, "setp.eq.s32 %q#, %i, #;") + "mov.pred %p1, 0;" +
 			repeated(60, "setp.eq.s32 %p0, %n, #; and.pred %p0, %p0, %q#; or.pred %p1, %p1, %p0;") + "@%p1 ret;"},
-		{name: "jump table", body: "targets: .branchtargets " + repeated(15_000, "case#,") + "end; brx.idx %i, targets;" +
+		{name: "jump table", body: "targets: .branchtargets " + repeated(15_000, "case#,") +
+			"end; brx.idx %i, targets;" +
 			repeated(15_000, "case#: mov.u32 %r0, #; bra end;") + "end:"},
 		{name: "deepest loops", body: nestedLoops(30)},
 		{name: "too deep loops", body: nestedLoops(5_000)},
@@ -71,12 +72,14 @@ func hugeKernels() []hugeKernel {
 			repeated(20_000, "@%inside red.shared.add.u32 [a], 1; ld.shared.u32 %r1, [b];")},
 		{name: "barriers", body: ".shared .b32 a[64];" +
 			repeated(20_000, "st.shared.u32 [a], #; bar.sync 0; ld.shared.u32 %r1, [a]; bar.sync 0;")},
-		{name: "fields of a parameter", body: ".param .b8 big[400000];" + repeated(60_000, "st.param.b32 [big+#], %i;") +
+		{name: "fields of a parameter", body: ".param .b8 big[400000];" +
+			repeated(60_000, "st.param.b32 [big+#], %i;") +
 			repeated(60_000, "ld.param.b32 %r1, [big];")},
 		{name: "deep calls", functions: callChain(2_000, 1), body: "call f0, ();"},
 		{name: "exponential calls", functions: callChain(30, 2), body: "call f0, ();"},
 		{name: "nested scopes", body: strings.Repeat("{", 100_000) + strings.Repeat("}", 100_000)},
-		{name: "nested operand", body: "mov.b64 %rd0, " + strings.Repeat("{", 100_000) + strings.Repeat("}", 100_000) + ";"},
+		{name: "nested operand", body: "mov.b64 %rd0, " +
+			strings.Repeat("{", 100_000) + strings.Repeat("}", 100_000) + ";"},
 	}
 }
 

@@ -29,8 +29,9 @@ var mutations = []mutation{
 		leastRank:   2,
 	},
 	{
-		name:        "swapped_threads",
-		pattern:     regexp.MustCompile(`(?s)blockDim\.x \+ threadIdx\.x(.*)(blockIdx\.y \* blockDim\.y) \+ threadIdx\.y`),
+		name: "swapped_threads",
+		pattern: regexp.MustCompile(`(?s)blockDim\.x \+ threadIdx\.x(.*)` +
+			`(blockIdx\.y \* blockDim\.y) \+ threadIdx\.y`),
 		replacement: "blockDim.x + threadIdx.y${1}${2} + threadIdx.x",
 	},
 	{

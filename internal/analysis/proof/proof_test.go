@@ -28,7 +28,8 @@ func TestHandwrittenKernels(t *testing.T) {
 }
 
 func TestHandwrittenKernelsAreValid(t *testing.T) {
-	testenv.Run(t, t.TempDir(), "ptxas", "-arch=sm_90", testenv.Path(t, "internal/analysis/proof/testdata/handwritten.ptx"))
+	testenv.Run(t, t.TempDir(), "ptxas", "-arch=sm_90",
+		testenv.Path(t, "internal/analysis/proof/testdata/handwritten.ptx"))
 }
 
 func checkSamples(t *testing.T, samples []sample, all proofs, isDebug bool) {

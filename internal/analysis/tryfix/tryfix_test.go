@@ -118,10 +118,12 @@ func TestBoundsDoNotReachAnotherFile(t *testing.T) {
 		t.Errorf("without the other file, got %+v", r)
 	}
 
-	rebuild := exec.CommandContext(t.Context(), "nvcc", "-arch=sm_53", "-DWORK=elsewhere", theFix, "-rdc=true", "-dlink",
+	rebuild := exec.CommandContext(t.Context(), "nvcc", "-arch=sm_53", "-DWORK=elsewhere", theFix, "-rdc=true",
+		"-dlink",
 		"-L", testenv.Toolkit(t, "lib"), source(t, "kernels.cu"), source(t, "elsewhere.cu"))
 	rebuild.Dir = t.TempDir()
-	if out, err := rebuild.CombinedOutput(); err == nil || !strings.Contains(string(out), "regcount of "+k.Registers.String()) {
+	if out, err := rebuild.CombinedOutput(); err == nil ||
+		!strings.Contains(string(out), "regcount of "+k.Registers.String()) {
 		t.Errorf("the real link does not refuse %s registers: %v\n%s", k.Registers, err, out)
 	}
 }
@@ -160,7 +162,8 @@ func TestWithoutUsablePTXNothingIsTried(t *testing.T) {
 	} {
 		k, _ := build(t, append(flags, "-gencode=arch=compute_53,code=sm_53", "-DWORK=moments")...)
 		r := try(t, k, fullBlock)
-		if r.Outcome != tryfix.NotTried || !strings.Contains(r.Reason, want) || !strings.Contains(r.Reason, "code=compute_53") {
+		if r.Outcome != tryfix.NotTried || !strings.Contains(r.Reason, want) ||
+			!strings.Contains(r.Reason, "code=compute_53") {
 			t.Errorf("got %+v, want %q", r, want)
 		}
 	}

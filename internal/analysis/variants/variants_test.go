@@ -37,9 +37,11 @@ func TestASpaceHasWhatTheRuleAllowsAndCanLaunch(t *testing.T) {
 }
 
 func TestAnOpenBlockJoinsTheSpace(t *testing.T) {
-	rule := ruleOf(`params = { ROWS = [2, 4] }` + "\n" + `block = { x = [32, 64], y = "ROWS" }` + "\nrequire = 'threads <= 128'")
+	rule := ruleOf(`params = { ROWS = [2, 4] }` + "\n" + `block = { x = [32, 64], y = "ROWS" }` +
+		"\nrequire = 'threads <= 128'")
 	blocks := []occupancy.Dim3{{32, 2, 1}, {32, 4, 1}, {64, 2, 1}, {64, 4, 1}, {16, 2, 1}}
-	if got := fmt.Sprint(testenv.Must(List(rule, &nano, blocks, 1)).Points); got != "[{[2] 32x2} {[2] 64x2} {[4] 32x4}]" {
+	points := testenv.Must(List(rule, &nano, blocks, 1)).Points
+	if got := fmt.Sprint(points); got != "[{[2] 32x2} {[2] 64x2} {[4] 32x4}]" {
 		t.Error(got)
 	}
 }
@@ -190,14 +192,16 @@ func TestBadRulesNameTheirKey(t *testing.T) {
 		source + "same_block_as = 'other'\n[kernel.other]":            "cannot share its block",
 		"same_block_as = 'other'\n[kernel.other]\nmax_registers = 32": "cannot share its block",
 	} {
-		if _, err := config.Parse("launchfit.toml", "[kernel.k]\n"+keys); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := config.Parse("launchfit.toml", "[kernel.k]\n"+keys); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v; want %s", keys, err, want)
 		}
 	}
 }
 
 func TestArgumentsFollowTheParameters(t *testing.T) {
-	rule := ruleOf(tiled + "problem = [100]\nbench = { args = [{ type = 'int', value = 'ceil_div(problem_x, TILE)' }] }")
+	rule := ruleOf(tiled +
+		"problem = [100]\nbench = { args = [{ type = 'int', value = 'ceil_div(problem_x, TILE)' }] }")
 	at, _, _ := rule.At([]int64{8, 1})
 	if own, other := rule.Workload.Args[0].Bits, testenv.Must(at.Arguments())[0].Bits; own != 4 || other != 13 {
 		t.Error(own, other)

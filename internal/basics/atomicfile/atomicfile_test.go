@@ -18,7 +18,8 @@ func TestAnUnchangedFileIsUntouched(t *testing.T) {
 	dir := t.TempDir()
 	before := testenv.Must(os.Stat(testenv.Write(t, dir, "a", "same")))
 	changed := testenv.Must(WriteAll(dir, map[string][]byte{"a": []byte("same"), "b": []byte("new")}))
-	if after := testenv.Must(os.Stat(filepath.Join(dir, "a"))); !os.SameFile(before, after) || !slices.Equal(changed, []string{"b"}) {
+	if after := testenv.Must(os.Stat(filepath.Join(dir, "a"))); !os.SameFile(before, after) ||
+		!slices.Equal(changed, []string{"b"}) {
 		t.Errorf("changed %v", changed)
 	}
 }

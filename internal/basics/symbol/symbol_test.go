@@ -7,9 +7,12 @@ import (
 
 func TestName(t *testing.T) {
 	for symbol, want := range map[string]string{
-		"_ZN3img4foldIfLi3EEEvPT_": "img::fold<float, 3>", "plain_c": "plain_c", "__nv_static_22__b07937d0_4_t_cu__Z1fv__Z4kernPf": "kern",
+		"_ZN3img4foldIfLi3EEEvPT_": "img::fold<float, 3>",
+		"plain_c":                  "plain_c",
+		"__nv_static_22__b07937d0_4_t_cu__Z1fv__Z4kernPf": "kern",
 		"Z4blurPfi": "blur", "_Zbroken": "_Zbroken",
-		"__nv_static_25__d53ff097_4_b_cu_41892e9d__Z4kernPf": "kern", "void fold<float, 4>(float*, void (*)(int))": "fold<float, 4>",
+		"__nv_static_25__d53ff097_4_b_cu_41892e9d__Z4kernPf": "kern",
+		"void fold<float, 4>(float*, void (*)(int))":         "fold<float, 4>",
 	} {
 		if got := NameOf(symbol); got != want {
 			t.Errorf("%s is named %q, want %q", symbol, got, want)
@@ -21,7 +24,8 @@ func TestMatch(t *testing.T) {
 	const (
 		foldFloat, foldDouble = "_ZN3img4foldIfLi3EEEvPT_", "_ZN3img4foldIdLi5EEEvPT_"
 		ofFloat, ofInt        = "_Z4fillPKf", "_Z4fillPi"
-		anonymous, library    = "_ZN36_GLOBAL__N__c78a5f79_4_a_cu_43cf90c44anonEPf", "_ZN3cub17CUB_200802_SM_53011EmptyKernelIvEEvv"
+		anonymous, library    = "_ZN36_GLOBAL__N__c78a5f79_4_a_cu_43cf90c44anonEPf",
+			"_ZN3cub17CUB_200802_SM_53011EmptyKernelIvEEvv"
 	)
 	x := NewIndex()
 	for _, s := range []string{foldFloat, foldDouble, ofFloat, ofInt, anonymous, library} {
@@ -29,9 +33,18 @@ func TestMatch(t *testing.T) {
 	}
 	for pattern, want := range map[string][]string{
 		foldFloat: {foldFloat}, "img::fold<float,3>": {foldFloat}, "void img::fold<float, (int)3>(T1 *)": {foldFloat},
-		"img::fold": {foldDouble, foldFloat}, "fold": {foldDouble, foldFloat}, "fold<double, 5>": {foldDouble}, "fold<int, 3>": nil,
-		"fill(const float *)": {ofFloat}, "fill": {ofFloat, ofInt}, "img::*": {foldDouble, foldFloat}, "f*l": {ofFloat, ofInt},
-		"<unnamed>::anon": {anonymous}, "*": {ofFloat, ofInt, anonymous, foldDouble, foldFloat}, "cub::*": {library}, "old": nil,
+		"img::fold":           {foldDouble, foldFloat},
+		"fold":                {foldDouble, foldFloat},
+		"fold<double, 5>":     {foldDouble},
+		"fold<int, 3>":        nil,
+		"fill(const float *)": {ofFloat},
+		"fill":                {ofFloat, ofInt},
+		"img::*":              {foldDouble, foldFloat},
+		"f*l":                 {ofFloat, ofInt},
+		"<unnamed>::anon":     {anonymous},
+		"*":                   {ofFloat, ofInt, anonymous, foldDouble, foldFloat},
+		"cub::*":              {library},
+		"old":                 nil,
 	} {
 		if got := x.Match(pattern); !slices.Equal(got, want) {
 			t.Errorf("%s matches %v, want %v", pattern, got, want)

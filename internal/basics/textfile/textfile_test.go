@@ -27,7 +27,8 @@ func TestSpellingsOfOneText(t *testing.T) {
 		first + "\na b", first + "\r\r\na\u00a0b\r", "\uFEFF" + first + "\r\x1b[1ma b\x1b[0m\n",
 		wide(first + "\r\na b\r\n"), first + "\r\n" + wide("a b\r\n"), first + "\x00\na b\n",
 	} {
-		if lines, err := linesOf(text); err != nil || !slices.Equal(lines, []string{first, "a b"}) || !IsText([]byte(text)) {
+		if lines, err := linesOf(text); err != nil || !slices.Equal(lines, []string{first, "a b"}) ||
+			!IsText([]byte(text)) {
 			t.Errorf("%q: got %q, %v", text, lines, err)
 		}
 	}
@@ -46,7 +47,8 @@ func TestReadPastedText(t *testing.T) {
 }
 
 func TestUTF32(t *testing.T) {
-	if got, err := Read("f", strings.NewReader("\xff\xfe\x00\x00a\x00\x00\x00\n\x00\x00\x00")); got != "a\n" || err != nil {
+	if got, err := Read("f", strings.NewReader("\xff\xfe\x00\x00a\x00\x00\x00\n\x00\x00\x00")); got != "a\n" ||
+		err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

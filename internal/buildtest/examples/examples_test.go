@@ -23,8 +23,10 @@ func TestCMakeExample(t *testing.T) {
 		c.ExpectIdle(t, dir)
 
 		testenv.Write(t, dir, "hungry.cuh", testenv.Read(t, testenv.Path(t, "testdata/kernels/hungry.cuh")))
-		buildtest.Edit(t, dir, "pipeline.cu", "\n#include \"launch_config.h\"", hungryCall+"#include \"launch_config.h\"")
-		buildtest.Edit(t, dir, "pipeline.cu", "out[y * in.width + x] = sharpened(in, x, y);", "hungry<200>((float*)out);")
+		buildtest.Edit(t, dir, "pipeline.cu", "\n#include \"launch_config.h\"",
+			hungryCall+"#include \"launch_config.h\"")
+		buildtest.Edit(t, dir, "pipeline.cu", "out[y * in.width + x] = sharpened(in, x, y);",
+			"hungry<200>((float*)out);")
 		c.Build(t, dir)
 		header := testenv.Read(t, filepath.Join(dir, "build/launchfit/pipeline/include/launch_config_sm53.h"))
 		if !strings.Contains(string(header), "max_threads = 128;") {

@@ -63,7 +63,8 @@ func TestTiledExample(t *testing.T) {
 		c.ExpectIdle(t, dir)
 
 		check := slices.Concat(
-			[]string{"check", "build/tiled", "--picks", "build/launchfit/tiled/include/launch_config.toml"}, nanoAndOrin)
+			[]string{"check", "build/tiled", "--picks", "build/launchfit/tiled/include/launch_config.toml"},
+			nanoAndOrin)
 		testenv.Run(t, dir, "launchfit", check...)
 		smem := map[string]int{}
 		program := testenv.Must(input.Read([]string{filepath.Join(dir, "build/tiled")}, input.Options{}))

@@ -10,10 +10,11 @@ import (
 
 func TestSpellings(t *testing.T) {
 	for written, want := range map[string]string{
-		"-Ia -I b -I=c --include-path=d,e -isystem f":                 `-I a -I b -I c -I d -I e -isystem f`,
-		`-DA -D B=1,C=2 --define-macro=D=1\,2 -DE="a,b" -UF`:          `-D A -D B=1 -D C=2 -D D=1\,2 -D E="a\,b" -U F`,
-		"-DTILE=1 -UTILE -DTILES=2 -Xcompiler -DTILE=3":               "-D TILES=2",
-		"-O3 --std c++17 -lineinfo --use_fast_math -m64 -G":           "-O=3 -std=c++17 -lineinfo --use_fast_math -m=64 -G",
+		"-Ia -I b -I=c --include-path=d,e -isystem f":        `-I a -I b -I c -I d -I e -isystem f`,
+		`-DA -D B=1,C=2 --define-macro=D=1\,2 -DE="a,b" -UF`: `-D A -D B=1 -D C=2 -D D=1\,2 -D E="a\,b" -U F`,
+		"-DTILE=1 -UTILE -DTILES=2 -Xcompiler -DTILE=3":      "-D TILES=2",
+		"-O3 --std c++17 -lineinfo --use_fast_math -m64 -G": "-O=3 -std=c++17 -lineinfo --use_fast_math " +
+			"-m=64 -G",
 		"-c -o a.o -arch sm_80 -rdc=true -lcublas -L/lib -x cu -t0":   "",
 		"-Xcompiler -fPIC,-Wall,-Wl,-rpath,/lib -Xptxas -O2,-dlcm=cg": "-Xcompiler=-fPIC -Xptxas=-O2 -Xptxas=-dlcm=cg",
 		"--some-new-flag=1 -libdevice-directory=/a":                   "--some-new-flag=1 -libdevice-directory=/a",

@@ -45,7 +45,8 @@ func TestEvictionKeepsTheLimitAndWhatIsUsed(t *testing.T) {
 	for i := range 100 {
 		key := KeyOf(strconv.Itoa(i))
 		s.Put(key, []byte(rand.Text()))
-		if err := os.Chtimes(filepath.Join(s.dir, key.String()), longAgo, longAgo.Add(time.Duration(i)*time.Second)); err != nil {
+		written := longAgo.Add(time.Duration(i) * time.Second)
+		if err := os.Chtimes(filepath.Join(s.dir, key.String()), longAgo, written); err != nil {
 			t.Fatal(err)
 		}
 		if _, found := s.Get(KeyOf("0")); !found {

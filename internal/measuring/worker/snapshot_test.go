@@ -106,12 +106,15 @@ func TestPointersInMemoryStayValid(t *testing.T) {
 		})
 		s.driver.NoVirtualMemory = noVirtualMemory
 		s.driver.Variables = map[string]map[string]int64{"code": {"gain": 4}}
-		s.add(recording.Allocation{Address: tableAddress, HasPointers: true}, []uint64{inAddress + 4*count, variableAddress})
-		s.add(recording.Allocation{Address: variableAddress, Kind: recording.ModuleVariable, Variable: "gain"}, float32(5))
+		s.add(recording.Allocation{Address: tableAddress, HasPointers: true},
+			[]uint64{inAddress + 4*count, variableAddress})
+		s.add(recording.Allocation{Address: variableAddress, Kind: recording.ModuleVariable, Variable: "gain"},
+			float32(5))
 		s.snapshot.Params = [][]byte{bytesOf([]uint64{outAddress, tableAddress, count})}
 		s.snapshot.Packed = true
 		started := s.start()
-		if got, stayed := s.firstOutput(started), started.moves[0].to == outAddress; got != 15 || stayed == noVirtualMemory {
+		if got, stayed := s.firstOutput(started), started.moves[0].to == outAddress; got != 15 ||
+			stayed == noVirtualMemory {
 			t.Errorf("without virtual memory %t: out[0] is %g, at its own address %t", noVirtualMemory, got, stayed)
 		}
 		if err := started.loadKernel("variant", &Variant{Code: []byte("code")}); err == nil {
@@ -159,11 +162,14 @@ func TestEachBuildGetsTheVariables(t *testing.T) {
 }
 
 func TestTexturesGetTheirHandles(t *testing.T) {
-	s := newScene(t, func(t *fakedriver.Thread, out, _ uint64, i int64) { t.SetFloat(out, i, t.Fetch(2, i)+t.Fetch(5, i)) })
+	s := newScene(t, func(t *fakedriver.Thread, out, _ uint64, i int64) {
+		t.SetFloat(out, i, t.Fetch(2, i)+t.Fetch(5, i))
+	})
 	const linear = 2
 	s.snapshot.Textures = []recording.Texture{
 		{Handle: 5, Resource: bytesOf([]uint64{linear, inAddress})},
-		{Handle: 2, Resource: make([]byte, 16), Array: &recording.Array{Content: s.contentOf(slices.Repeat([]float32{7}, count))}},
+		{Handle: 2, Resource: make([]byte, 16),
+			Array: &recording.Array{Content: s.contentOf(slices.Repeat([]float32{7}, count))}},
 	}
 	started := s.start()
 	if got := s.firstOutput(started); got != 10 {

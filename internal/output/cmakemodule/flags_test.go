@@ -20,7 +20,8 @@ func TestVariantsGetTheFlagsThatBearOnDeviceCode(t *testing.T) {
 		{File: "a.cu", Command: "nvcc -DNDEBUG -x cu -c a.cu -o CMakeFiles/app.dir/Release/a.o"},
 		{File: "a.cu", Command: "nvcc -G -x cu -c a.cu -o CMakeFiles/app.dir/Debug/a.o"},
 		{File: source, Directory: dir, Command: `nvcc -forward-unknown-to-host-compiler -Wall -Xcompiler -DFOR_HOST ` +
-			`-DN=2 '-DPRICE=$5' --options-file includes.rsp --use_fast_math -x cu -c b.cu -o CMakeFiles/app.dir/Debug/b.o`},
+			`-DN=2 '-DPRICE=$5' --options-file includes.rsp --use_fast_math ` +
+			`-x cu -c b.cu -o CMakeFiles/app.dir/Debug/b.o`},
 	}
 	commands := testenv.Write(t, dir, "compile_commands.json", testenv.Must(json.Marshal(entries)))
 	probe := Probe{Commands: commands, Target: "app", Headers: "/stand-ins"}

@@ -29,7 +29,8 @@ func TestARecordingGivesRulesForWhatItLaunched(t *testing.T) {
 		}
 	}
 	// Only the launch that always has one grid gets a problem.
-	want := `[kernel.blur_64]; match = "blur"; block = [64]; problem = [640]; [kernel.blur_128]; match = "blur"; block = [128]`
+	want := `[kernel.blur_64]; match = "blur"; block = [64]; problem = [640]; ` +
+		`[kernel.blur_128]; match = "blur"; block = [128]`
 	if got := strings.Join(keys, "; "); got != want || strings.Contains(text, "unused") {
 		t.Errorf("the rules are\n%s", text)
 	}

@@ -114,7 +114,8 @@ func TestTheOrderOfSitesChangesNothing(t *testing.T) {
 }
 
 func TestADeviceThatLacksTheKernelIsLeftOut(t *testing.T) {
-	p := testenv.Must(input.Read([]string{testenv.Write(t, t.TempDir(), "kernels.txt", lacksOnPascal)}, input.Options{}))
+	p := testenv.Must(input.Read([]string{testenv.Write(t, t.TempDir(), "kernels.txt", lacksOnPascal)},
+		input.Options{}))
 	text := string(starter.New(p, []code.Site{siteOf("newer", 64)}, nil, nil).Text())
 	if !strings.Contains(text, "\nnot_on = [\"sm_61\"]") {
 		t.Errorf("got\n%s", text)

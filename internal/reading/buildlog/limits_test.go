@@ -14,7 +14,8 @@ func TestTooManyJobs(t *testing.T) {
 	for job := range maxJobs + 2 {
 		fmt.Fprintf(&text, "#%d Function properties for f\n", job)
 	}
-	if _, err := Read("log", strings.NewReader(text.String()), nil); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, err := Read("log", strings.NewReader(text.String()), nil); err == nil ||
+		!strings.Contains(err.Error(), "limit") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -26,7 +27,8 @@ func TestSymbolsAreBounded(t *testing.T) {
 	for range code.MaxSymbolBytes/size + 2 {
 		lines = append(lines, strings.NewReader(line))
 	}
-	if _, err := Read("log", io.MultiReader(lines...), nil); err == nil || !strings.Contains(err.Error(), "symbols are over the limit") {
+	if _, err := Read("log", io.MultiReader(lines...), nil); err == nil ||
+		!strings.Contains(err.Error(), "symbols are over the limit") {
 		t.Errorf("got %v", err)
 	}
 }

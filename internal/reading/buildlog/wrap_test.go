@@ -15,9 +15,12 @@ const (
 
 func TestWrappedLinesAreRefused(t *testing.T) {
 	const whole = entryLine + usageLine
-	for _, rest := range []string{"1kv' for", " for 'sm", "'sm_100'", "0'\n", ", used 1", ", 4224", "24 bytes", "smem"} {
+	for _, rest := range []string{
+		"1kv' for", " for 'sm", "'sm_100'", "0'\n", ", used 1", ", 4224", "24 bytes", "smem",
+	} {
 		text := strings.Replace(whole, rest, "\n"+rest, 1)
-		if _, err := Read("log", strings.NewReader(text), nil); err == nil || !errors.Is(err, errWrapped) && rest != "0'\n" {
+		_, err := Read("log", strings.NewReader(text), nil)
+		if err == nil || !errors.Is(err, errWrapped) && rest != "0'\n" {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}

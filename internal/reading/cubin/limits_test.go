@@ -17,15 +17,20 @@ func cubinOf(name string, kernels int, info []byte) blob.Blob {
 	const headerSize = 64
 	var symbols, body []byte
 	for i := range kernels {
-		symbols = testenv.Must(binary.Append(symbols, le, elf.Sym64{Name: uint32(i), Info: byte(elf.STT_FUNC), Other: 0x10, Shndx: 1}))
+		symbols = testenv.Must(binary.Append(symbols, le,
+			elf.Sym64{Name: uint32(i), Info: byte(elf.STT_FUNC), Other: 0x10, Shndx: 1}))
 	}
 	sections := []elf.Section64{{}, {Type: uint32(elf.SHT_SYMTAB), Link: 2}, {}, {Name: 1}}
 	for i, content := range [][]byte{[]byte("\x00.nv.info.k\x00"), symbols, []byte(name + "\x00"), info} {
-		sections[i].Off, sections[i].Size, body = uint64(headerSize+len(body)), uint64(len(content)), append(body, content...)
+		sections[i].Off = uint64(headerSize + len(body))
+		sections[i].Size = uint64(len(content))
+		body = append(body, content...)
 	}
-	header := elf.Header64{Flags: 53, Shoff: uint64(headerSize + len(body)), Shentsize: 64, Shnum: uint16(len(sections))}
+	header := elf.Header64{Flags: 53, Shoff: uint64(headerSize + len(body)), Shentsize: 64,
+		Shnum: uint16(len(sections))}
 	copy(header.Ident[:], elf.ELFMAG+"\x02\x01")
-	return blob.Of("k.cubin", testenv.Must(binary.Append(append(testenv.Must(binary.Append(nil, le, header)), body...), le, sections)))
+	return blob.Of("k.cubin",
+		testenv.Must(binary.Append(append(testenv.Must(binary.Append(nil, le, header)), body...), le, sections)))
 }
 
 func TestASmallCubinCannotClaimMuchMemory(t *testing.T) {

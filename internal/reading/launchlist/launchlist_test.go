@@ -8,13 +8,17 @@ import (
 )
 
 func TestSpellingsOfOneList(t *testing.T) {
-	want := occupancy.Launch{Block: occupancy.Dim3{1024, 1, 1}, Grid: occupancy.Dim3{1, 1, 1}, DynamicSmem: 65536, SmemOptIn: true}
+	want := occupancy.Launch{Block: occupancy.Dim3{1024, 1, 1}, Grid: occupancy.Dim3{1, 1, 1}, DynamicSmem: 65536,
+		SmemOptIn: true}
 	for _, text := range []string{
 		"kernel,block_x,dynamic_smem,smem_opt_in\n\"k<a, b>\",1024,65536,1\n",
-		"\uFEFFsep=;\r\nLaunches of March\r\n\r\nKernel;Block X;Dynamic Smem;SMEM-OPT-IN;note\r\n;;;;\r\nk<a, b>;1.024;65536,0;TRUE;\"two\r\nlines\"\r\n",
+		"\uFEFFsep=;\r\nLaunches of March\r\n\r\nKernel;Block X;Dynamic Smem;SMEM-OPT-IN;note\r\n;;;;\r\n" +
+			"k<a, b>;1.024;65536,0;TRUE;\"two\r\nlines\"\r\n",
 		"smem_opt_in\tkernel\tblock_y\tblock_x\tdynamic_smem\nyes\tk<a, b>\t\t1024.0\t65,536\n",
-		"kernel, block_x, dynamic_smem, smem_opt_in, note\n# a comment\n \"k<a, b>\", 1024 , 65 536, 1, a 5\" screen\nkernel, block_x, dynamic_smem, smem_opt_in, note",
-		"```\nNo.,kernel,block_x,dynamic_smem,smem_opt_in,static_smem,blocks_per_sm\n#1,\"k<a, b>\" ,1024,65536,\"1\" \n```\n",
+		"kernel, block_x, dynamic_smem, smem_opt_in, note\n# a comment\n" +
+			" \"k<a, b>\", 1024 , 65 536, 1, a 5\" screen\nkernel, block_x, dynamic_smem, smem_opt_in, note",
+		"```\nNo.,kernel,block_x,dynamic_smem,smem_opt_in,static_smem,blocks_per_sm\n" +
+			"#1,\"k<a, b>\" ,1024,65536,\"1\" \n```\n",
 		"| kernel | block_x | dynamic_smem | smem_opt_in |\n|---|--:|---|---|\n| k<a, b> | 1024 | 65536 | 1 |\n",
 	} {
 		entries, err := Read("l.csv", strings.NewReader(text))
@@ -71,7 +75,8 @@ func TestNoLaunchIsLost(t *testing.T) {
 func TestDamagedAndHugeLists(t *testing.T) {
 	const details = "ID;Kernel Name;Block Size;Grid Size;Metric Name;Metric Value\n"
 	for want, text := range map[string]string{
-		"sorted":       details + "0;k;(1,1,1);(1,1,1);Dynamic Shared Memory Per Block;9\n1;k;(1,1,1);(1,1,1);Registers Per Thread;9\n",
+		"sorted": details +
+			"0;k;(1,1,1);(1,1,1);Dynamic Shared Memory Per Block;9\n1;k;(1,1,1);(1,1,1);Registers Per Thread;9\n",
 		"cells":        "kernel,block_x\n" + strings.Repeat(",", maxColumns),
 		"names are":    "kernel,block_x\n" + strings.Repeat("k", maxName+1) + ",32\n",
 		"is cut short": `{"traceEvents": []`,
@@ -89,11 +94,13 @@ func TestEditedProfiles(t *testing.T) {
 		ncu    = "ID,Kernel Name,Block Size,Grid Size,launch__shared_mem_per_block_dynamic\n,,,,byte\n"
 	)
 	for _, text := range []string{
-		nvprof + ",,,,B,KB\nj,1,32,8,0,1.000000\n,,,8,,\nk,1,32,8,0,48.000000\n",         // A note is no row of units,
-		nvprof + ",,,,B,B\nj,1,32,8,0,1\n" + nvprof + ",,,,B,KB\nk,1,32,8,0,48.000000\n", // but an appended file has its own.
+		nvprof + ",,,,B,KB\nj,1,32,8,0,1.000000\n,,,8,,\nk,1,32,8,0,48.000000\n", // A note is no row of units,
+		// but an appended file has its own.
+		nvprof + ",,,,B,B\nj,1,32,8,0,1\n" + nvprof + ",,,,B,KB\nk,1,32,8,0,48.000000\n",
 		nsys + "j,1,32,8,0,1\nk,1,32,8,0,49152\n",
 	} {
-		if entries, err := Read("l.csv", strings.NewReader(text)); err != nil || len(entries) != 2 || entries[1].Launch.DynamicSmem != 48<<10 {
+		if entries, err := Read("l.csv", strings.NewReader(text)); err != nil || len(entries) != 2 ||
+			entries[1].Launch.DynamicSmem != 48<<10 {
 			t.Errorf("%q: got %+v, %v", text, entries, err)
 		}
 	}
@@ -104,7 +111,8 @@ func TestEditedProfiles(t *testing.T) {
 		nsys + "k,1,32,8,0":                      "Dym SMem [B]",
 		ncu + `0,,"(32, 1, 1)","(1, 1, 1)",1024`: "Kernel Name",
 	} {
-		if _, err := Read("l.csv", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), column+": the cell is empty") {
+		if _, err := Read("l.csv", strings.NewReader(text)); err == nil ||
+			!strings.Contains(err.Error(), column+": the cell is empty") {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}
@@ -119,7 +127,8 @@ func TestAHeaderWithTooManyCellsIsToldSo(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add("title\nkernel;block_x;grid_y;cooperative\n\"k;\n\";1.024;3;yes\n")
-	f.Add("Kernel Name,Block Size,Grid Size,launch__cluster_size,launch__shared_mem_per_block_dynamic\n,,,,Kbyte\nk,\"(1,2,3)\",\"(4,6,1)\",8,1.5\n")
+	f.Add("Kernel Name,Block Size,Grid Size,launch__cluster_size,launch__shared_mem_per_block_dynamic\n,,,,Kbyte\n" +
+		"k,\"(1,2,3)\",\"(4,6,1)\",8,1.5\n")
 	f.Add("Name,GrdX,BlkX,StcSMem (MB),DymSMem\nk,1,1,0.1,5\n")
 	f.Add(`{"traceEvents": [{"cat": "kernel", "name": "k", "args": {"grid": [1, 1, 1], "block": [1, 1, 1]}}]}`)
 	f.Fuzz(func(t *testing.T, text string) {

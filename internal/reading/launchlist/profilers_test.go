@@ -40,7 +40,8 @@ func TestNcuText(t *testing.T) {
 	const start = "==PROF== Disconnected from process 9\n[9] app@127.0.0.1\n"
 	german := strings.NewReplacer("1,024", "1.024", "4,096", "4.096", "8.19", "8,19")
 	rawPage := strings.NewReplacer("Registers Per Thread", metricRegisters, "Block Size", metricBlockSize)
-	summary := strings.NewReplacer("Context 1, Stream 7, ", "", "8.6", "8.6, Invocations 3", " 40", " 38.00 40.00 39.00")
+	summary := strings.NewReplacer("Context 1, Stream 7, ", "", "8.6", "8.6, Invocations 3", " 40",
+		" 38.00 40.00 39.00")
 	for _, text := range []string{
 		ncuLaunchText,
 		german.Replace(ncuLaunchText),
@@ -56,7 +57,8 @@ func TestNcuText(t *testing.T) {
 }
 
 func TestOldNcuTextHasOnlyTotals(t *testing.T) {
-	entries, err := Read("ncu.txt", strings.NewReader("  k(int), 2021-Apr-22 00:30:24, Context 1, Stream 7\n"+ncuMetrics))
+	entries, err := Read("ncu.txt",
+		strings.NewReader("  k(int), 2021-Apr-22 00:30:24, Context 1, Stream 7\n"+ncuMetrics))
 	if err != nil || entries[0].Kernel != "k(int)" || entries[0].Launch.Block != (occupancy.Dim3{1024, 1, 1}) {
 		t.Errorf("got %+v, %v", entries, err)
 	}

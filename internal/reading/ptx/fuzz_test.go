@@ -16,7 +16,8 @@ func FuzzModule(f *testing.F) {
 func FuzzBody(f *testing.F) {
 	f.Add(".reg .pred %p<2>; L: @!%p1 bra L; { .reg .b32 t; L: mov.b32 {t, _}, -0f3F800000; bra L; }")
 	f.Add("T: .branchtargets A<2>; brx.idx %r1, T; A0: A1: ld.shared::cta.v2.u32 {%r1, %r2}, [s+-(1<<2)];")
-	f.Add(".loc 1 2 3, function_name f, inlined_at 1 1 1\n{ .param .b32 p; t: .callprototype _ (); call (p), %rd1, (p), t; }")
+	f.Add(".loc 1 2 3, function_name f, inlined_at 1 1 1\n" +
+		"{ .param .b32 p; t: .callprototype _ (); call (p), %rd1, (p), t; }")
 	f.Add(".shared .align 4 .b8 a[4][2], b; .pragma \"x\"; bar.red.and.pred %p1|%p2, 1, !%p1; // bar.sync 2;")
 	f.Fuzz(func(t *testing.T, body string) {
 		checkModule(t, []byte(head+".shared .b8 s[8];\n.entry k()\n{\n"+body+"\n}\n"))

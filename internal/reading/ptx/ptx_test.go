@@ -53,11 +53,12 @@ func show(o Operand) string {
 
 func TestOperands(t *testing.T) {
 	for statements, want := range map[string]string{
-		"add.s32 %r1, %r1, -1;":                                   "(r0 r0 -1)",
-		"x 0xFFFFFFFFFFFFFFFF, 010, 0b11, 7U, WARP_SZ;":           "(-1 8 3 7 32)",
-		"x 1+2*3, (1<<4)|1, ~0, 8-2-1;":                           "(7 17 -1 5)",
-		"x 0f3FC00000, 0dC000000000000000, -1.5e-1;":              "(float:1.5 float:-2 float:-0.15)",
-		"x %tid.x, %laneid, %envreg2, %tidy;":                     "(special:%tid.x special:%laneid special:%envreg2 r0)",
+		"add.s32 %r1, %r1, -1;":                         "(r0 r0 -1)",
+		"x 0xFFFFFFFFFFFFFFFF, 010, 0b11, 7U, WARP_SZ;": "(-1 8 3 7 32)",
+		"x 1+2*3, (1<<4)|1, ~0, 8-2-1;":                 "(7 17 -1 5)",
+		"x 0f3FC00000, 0dC000000000000000, -1.5e-1;":    "(float:1.5 float:-2 float:-0.15)",
+		"x %tid.x, %laneid, %envreg2, %tidy;": "(special:%tid.x special:%laneid " +
+			"special:%envreg2 r0)",
 		"x [%rd1+-8], [p+4], [%rd1-8], [64], p+2*2;":              "([r0]-8 [p+0]+4 [r0]-8 [64]+0 p+4)",
 		"tex {%f1, _}|%p1, [%rd1, {%f2, %f1}];":                   "(pair({r0 _} r1) [r2 {r3 r0}]+0)",
 		"setp %p1|%p2, !%p1;":                                     "(pair(r0 r1) !r0)",
@@ -76,7 +77,8 @@ func TestOperands(t *testing.T) {
 func TestOpcodes(t *testing.T) {
 	code := bodyOf(t, "@!%p1 ld.shared::cta .v4.f16x2 %r1, [p]; cvt.rn.f32.s64%f1, %rd1;").Instructions
 	load, convert := code[0], code[1]
-	isLoad := load.Name == "ld" && load.Space == Shared && load.Lanes == 4 && load.Type() == Type{Kind: Packed, Bits: 32}
+	isLoad := load.Name == "ld" && load.Space == Shared && load.Lanes == 4 &&
+		load.Type() == Type{Kind: Packed, Bits: 32}
 	if !isLoad || show(load.Guard) != "!r0" {
 		t.Errorf("%+v with the guard %s", *load.Opcode, show(load.Guard))
 	}
@@ -117,7 +119,8 @@ func TestBlocks(t *testing.T) {
 		"bra B; x; A: B:":                   "[{0 1 [2] false} {1 2 [] true} {2 2 [] true}]",
 		"@%p exit; trap;":                   "[{0 1 [] true} {1 2 [] false}]",
 		"x; L: { bra L; L: x; } { bra L; }": "[{0 1 [] true} {1 2 [2] false} {2 4 [1] false}]",
-		"T: .branchtargets L<2>, L0; brx.idx %r, T; L0: x; L1: ret;": "[{0 1 [1 2 1] false} {1 2 [] true} {2 3 [] false}]",
+		"T: .branchtargets L<2>, L0; brx.idx %r, T; L0: x; L1: ret;": "[{0 1 [1 2 1] false} {1 2 [] true} {2 3 [] " +
+			"false}]",
 	} {
 		if got := fmt.Sprint(bodyOf(t, statements).Blocks); got != want {
 			t.Errorf("%s\n got %s\nwant %s", statements, got, want)

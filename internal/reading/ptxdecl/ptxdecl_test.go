@@ -64,7 +64,9 @@ func TestCompiledKernelsEqualPtxas(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"idioms", "zoo", "clusters"} {
 		testenv.Nvcc(t, dir, "-ptx", "-arch=sm_90", testenv.Path(t, "testdata/kernels/"+name+".cu"))
-		compareWithPtxas(t, string(testenv.Read(t, filepath.Join(dir, name+".ptx"))), func(string) bool { return false })
+		compareWithPtxas(t, string(testenv.Read(t, filepath.Join(dir, name+".ptx"))), func(string) bool {
+			return false
+		})
 	}
 }
 
@@ -102,7 +104,9 @@ func randomLayouts(random *rand.Rand) string {
 
 func TestSharedMemoryIsLaidOutAsByPtxas(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, dynamic := range []string{"", ".extern .shared .align 4 .b8 rest[];\n", ".extern .shared .align 64 .b8 rest[];\n"} {
+	for _, dynamic := range []string{
+		"", ".extern .shared .align 4 .b8 rest[];\n", ".extern .shared .align 64 .b8 rest[];\n",
+	} {
 		text := head + dynamic + randomLayouts(random)
 		compareWithPtxas(t, text, func(symbol string) bool { return strings.HasPrefix(symbol, "open_") })
 	}

@@ -37,11 +37,12 @@ func zipWithIndex(size int) []byte {
 
 func TestBombsAreRefusedUnread(t *testing.T) {
 	for want, data := range map[string][]byte{
-		"limit of 512 MiB":           claim(fatbin.MaxImageSize + 1),
-		"limit of 100000 modules":    bytes.Repeat(claim(1), code.MaxModules+1),
-		"limit of 32 MiB":            zipWithIndex(maxZipIndex),
-		"limit of 32 GiB":            bytes.Repeat(claim(fatbin.MaxImageSize), maxUnpackedSize/fatbin.MaxImageSize+1),
-		"limit of 1048576 functions": []byte(".version 6.5\n.target sm_53\n" + strings.Repeat(".entry k(){}\n", code.MaxKernels+1)),
+		"limit of 512 MiB":        claim(fatbin.MaxImageSize + 1),
+		"limit of 100000 modules": bytes.Repeat(claim(1), code.MaxModules+1),
+		"limit of 32 MiB":         zipWithIndex(maxZipIndex),
+		"limit of 32 GiB":         bytes.Repeat(claim(fatbin.MaxImageSize), maxUnpackedSize/fatbin.MaxImageSize+1),
+		"limit of 1048576 functions": []byte(".version 6.5\n.target sm_53\n" +
+			strings.Repeat(".entry k(){}\n", code.MaxKernels+1)),
 	} {
 		if _, err := Read(blob.Of("bomb", data), ".", Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)

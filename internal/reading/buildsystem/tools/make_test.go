@@ -59,8 +59,10 @@ func randomMakefile(random *rand.Rand) string {
 		if later := names[i+1:]; len(later) > 0 && random.IntN(2) == 0 {
 			value += " $(" + pick(random, later...) + ")" // Referring only to later names avoids cycles.
 		}
-		line := pick(random, "", "", "", "", "override ", "app: ") + names[i] + pick(random, " = ", " := ", " += ", " ?= ")
-		text += fmt.Sprintf(pick(random, "%s\n", "%s\n", "ifdef X\n%s\nendif\n", "ifdef Y\nelse\n%s\nendif\n"), line+value)
+		line := pick(random, "", "", "", "", "override ", "app: ") + names[i] +
+			pick(random, " = ", " := ", " += ", " ?= ")
+		condition := pick(random, "%s\n", "%s\n", "ifdef X\n%s\nendif\n", "ifdef Y\nelse\n%s\nendif\n")
+		text += fmt.Sprintf(condition, line+value)
 	}
 	return text + "app: a.cu\n\tnvcc $(A) $(B) -o $@ $<\n"
 }

@@ -166,7 +166,9 @@ func (p *program) addCondition() {
 	t := p.table
 	comparisons := []operation{
 		{name: "<", build: t.Less, compute: func(a, b int64) int64 { return flag(a < b) }},
-		{name: "unsigned <", build: t.LessUnsigned, compute: func(a, b int64) int64 { return flag(uint64(a) < uint64(b)) }},
+		{name: "unsigned <", build: t.LessUnsigned, compute: func(a, b int64) int64 {
+			return flag(uint64(a) < uint64(b))
+		}},
 		{name: "==", build: t.Equal, compute: func(a, b int64) int64 { return flag(a == b) }},
 	}
 	connectives := []operation{

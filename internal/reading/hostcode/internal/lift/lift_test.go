@@ -116,8 +116,9 @@ func TestAnAddressIsNotLostUnnoticed(t *testing.T) {
 
 func TestFencesAndAtomicsSynchronize(t *testing.T) {
 	sources := map[string]string{
-		"x86":   "mfence; lock addl $1, (%rdi); xchg %eax, (%rdi); lock cmpxchg16b (%rdi); syscall",
-		"arm64": ".arch armv8.5-a; dmb ish; ldar w0, [x1]; ldaxr w0, [x1]; ldapr x0, [x1]; ldaddal w0, w0, [x1]; svc #0",
+		"x86": "mfence; lock addl $1, (%rdi); xchg %eax, (%rdi); lock cmpxchg16b (%rdi); syscall",
+		"arm64": ".arch armv8.5-a; dmb ish; ldar w0, [x1]; ldaxr w0, [x1]; ldapr x0, [x1]; ldaddal w0, w0, [x1]; " +
+			"svc #0",
 	}
 	eachTarget(t, func(t *testing.T, target testTarget) {
 		for _, code := range target.assemble(t, sources[target.name]) {
