@@ -19,6 +19,10 @@ import (
 
 // The tests of Run start this test binary as their worker. It is the real worker, on a fake driver.
 func TestMain(m *testing.M) {
+	// A rule's command needs a shell and its usual tools, and an example cannot be skipped.
+	if _, err := exec.LookPath("sh"); err != nil {
+		_ = os.Setenv("PATH", "/usr/bin:/bin") // This fails only for a malformed name.
+	}
 	if len(os.Args) != 3 || os.Args[1] != "worker" {
 		m.Run()
 		return

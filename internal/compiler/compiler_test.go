@@ -77,6 +77,7 @@ func TestPtxasExplainsItsFailuresAndLeavesNoFiles(t *testing.T) {
 }
 
 func TestARunStopsAtItsDeadline(t *testing.T) {
+	testenv.Tool(t, "sleep")
 	endless := tool{name: "ptxas", path: writeProgram(t, t.TempDir(), "ptxas", "exec sleep 1000")}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
