@@ -76,10 +76,7 @@ command lines or settings.`,
 }
 
 func (k *checkCommand) run(paths []string) error {
-	switch {
-	case k.launchesPath == "-" && slices.Contains(paths, "-"):
-		return errors.New("standard input cannot be both an input and the launches")
-	case k.builtForList != "" && len(paths) > 0:
+	if k.builtForList != "" && len(paths) > 0 {
 		return errors.New("--built-for takes the place of an input; give one or the other")
 	}
 	if len(paths) == 1 && k.launchesPath == "" && !k.noFind && recording.Is(paths[0]) {
@@ -92,7 +89,7 @@ func (k *checkCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := k.readLaunches(); err != nil {
+	if err := k.readLaunches(paths); err != nil {
 		return err
 	}
 	defer k.inputs.close()
@@ -140,23 +137,12 @@ func failureOf(outcome check.Outcome, strict bool) error {
 }
 
 // readLaunches reads the files of --launches and --picks into the options.
-func (k *checkCommand) readLaunches() error {
-	if k.launchesPath != "" {
-		listed, err := input.ReadLaunches(k.launchesPath, k.stdin)
-		if err != nil {
-			return err
-		}
-		k.options.Listed = listed
-		k.warnOfRecording(k.launchesPath)
+func (k *checkCommand) readLaunches(inputs []string) (err error) {
+	k.options.Listed, err = k.readLaunchList(k.launchesPath, inputs)
+	if err == nil && k.tablePath != "" {
+		k.options.Table, err = table.Read(k.tablePath)
 	}
-	if k.tablePath != "" {
-		picks, err := table.Read(k.tablePath)
-		if err != nil {
-			return err
-		}
-		k.options.Table = picks
-	}
-	return nil
+	return err
 }
 
 // warnOfUncheckedPicks names the table's entries that have no rule, since only a rule says which kernels an entry

@@ -12,7 +12,6 @@ import (
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/output/report"
 	"github.com/launchfit/launchfit/internal/project/config"
-	"github.com/launchfit/launchfit/occupancy/input"
 	"github.com/launchfit/launchfit/tuner"
 )
 
@@ -62,12 +61,10 @@ func (m *compareCommand) run(paths []string) error {
 		return fmt.Errorf("--format: %q is not %s", m.format, words.Or(compareFormats))
 	case m.json && m.format != "table" && m.format != "json":
 		return errors.New("--json and --format both want standard output")
-	case m.launchesPath == "-" && slices.Contains(paths, "-"):
-		return errors.New("standard input cannot be both an input and the launches")
 	case m.json:
 		m.format = "json"
 	}
-	listed, err := m.readLaunches()
+	listed, err := m.readLaunchList(m.launchesPath, paths)
 	if err != nil {
 		return err
 	}
@@ -91,15 +88,6 @@ func (m *compareCommand) run(paths []string) error {
 		return err
 	}
 	return cmp.Or(judgePicks(p, c.Result, m.strict, ""), judgeLaunches(launches, m.strict))
-}
-
-// readLaunches returns the launches of --launches, or nil without it.
-func (m *compareCommand) readLaunches() ([]input.Launch, error) {
-	if m.launchesPath == "" {
-		return nil, nil
-	}
-	m.warnOfRecording(m.launchesPath)
-	return input.ReadLaunches(m.launchesPath, m.stdin)
 }
 
 // report prints the failures, the results and the notes, and writes the page of --html.

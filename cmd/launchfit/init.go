@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -99,8 +98,9 @@ func (i *initCommand) run(paths []string) error {
 
 func (i *initCommand) draftConfig(paths []string) (*starter.Config, error) {
 	hasList := i.launchesPath != ""
-	if i.launchesPath == "-" && slices.Contains(paths, "-") {
-		return nil, errors.New("standard input cannot be both an input and the launches")
+	listed, err := i.readLaunchList(i.launchesPath, paths)
+	if err != nil {
+		return nil, err
 	}
 	targets, err := i.given(i.console)
 	if err != nil {
@@ -119,10 +119,7 @@ func (i *initCommand) draftConfig(paths []string) (*starter.Config, error) {
 	i.noteUnread(program.HostLaunches())
 	sites := program.HostLaunches().Sites
 	if hasList {
-		sites, err = i.listedSites(program)
-		if err != nil {
-			return nil, err
-		}
+		sites = i.listedSites(program, listed)
 	}
 	withoutKernel := slices.DeleteFunc(slices.Clone(sites), func(site code.Site) bool { return site.Symbol != "" })
 	if len(withoutKernel) > 0 {
@@ -147,7 +144,7 @@ func (i *initCommand) draftFromRecording(paths []string, targets []devices.Devic
 			deviceNames = []string{arch.CC.String()}
 		}
 	}
-	program, err := input.Read(paths, input.Options{Devices: targets, Stdin: i.stdin})
+	program, err := input.Read(paths, i.inputOptions(i.console, targets))
 	if err != nil {
 		return nil, err
 	}
@@ -165,18 +162,10 @@ func (i *initCommand) draftFromRecording(paths []string, targets []devices.Devic
 	return starter.FromRecording(program, rec, targets, deviceNames), nil
 }
 
-// listedSites reads the launches of --launches. A profile also has other libraries' kernels, so a name that matches
-// none is only a warning.
-func (i *initCommand) listedSites(program *input.Program) ([]code.Site, error) {
-	listed, err := input.ReadLaunches(i.launchesPath, i.stdin)
-	if err != nil {
-		return nil, err
-	}
-	i.warnOfRecording(i.launchesPath)
-	listName := i.launchesPath
-	if listName == "-" {
-		listName = "standard input"
-	}
+// listedSites returns the launches of --launches as sites. A profile also has other libraries' kernels, so a name
+// that matches none is only a warning.
+func (i *initCommand) listedSites(program *input.Program, listed []input.Launch) []code.Site {
+	listName := inputName(i.launchesPath)
 	var all []code.Site
 	var unmatched []error
 	for _, launch := range listed {
@@ -193,7 +182,7 @@ func (i *initCommand) listedSites(program *input.Program) ([]code.Site, error) {
 		i.warn(fmt.Sprintf("%s: there is no rule for %s, such as this: %v",
 			listName, words.Count(len(unmatched), "launch"), unmatched[0]))
 	}
-	return all, nil
+	return all
 }
 
 func nextStep(config *starter.Config) string {

@@ -109,16 +109,6 @@ func (r *recordCommand) shownDevice() (*devices.Device, error) {
 	return &found[0], nil
 }
 
-// warnOfRecording says what the launches of --launches lack, if they are a recording's.
-func (c *console) warnOfRecording(path string) {
-	if !recording.Is(path) {
-		return
-	}
-	if r, err := recording.Read(path); err == nil { // Reading the launches reports any error.
-		c.warn(r.Gaps()...)
-	}
-}
-
 // hasOwnCode reports whether a path is a recording that can serve as an input.
 func hasOwnCode(path string) bool {
 	r, err := recording.Read(path)
