@@ -27,6 +27,7 @@ func TestFlagsOfTheEnvironment(t *testing.T) {
 		"export NVCC_APPEND_FLAGS='-O3 -allow-unsupported-compiler'"+turing,
 		`export NVCC_APPEND_FLAGS="${NVCC_APPEND_FLAGS:-} -ccbin ${CXX}"`+turing,
 		"# export NVCC_APPEND_FLAGS=-arch=sm_86"+turing,
+		`NVCC_APPEND_FLAGS="--threads 8" make $GOAL`+turing,
 		"NVCC_APPEND_FLAGS=-O3 nvcc -arch=sm_75 -c a.cu",
 		"export NVCC_APPEND_FLAGS=-arch=sm_86\nnvcc -gencode arch=compute_75,code=sm_75 -c a.cu",
 		"nvcc -arch=sm_86 -arch=sm_75 -c a.cu\n"+redefined,
@@ -62,6 +63,17 @@ func TestVariablesWithoutBrackets(t *testing.T) {
 		"export GPUS = -arch=sm_86\napp: a.cu\n\tnvcc -arch=sm_75 $$GPUS $<\n",
 		"GPUS=-arch=sm_86\nnvcc -arch=sm_75 $GPUS a.cu",
 	)
+}
+
+func TestGeneratedFilesWithATargetWithoutAList(t *testing.T) {
+	const (
+		head  = "# CMAKE generated file: DO NOT EDIT!\n"
+		flags = "FLAGS = --generate-code=arch=compute_75,code=[sm_75]\n"
+		app   = "build a.cu.o: CUDA_COMPILER__app_ a.cu\n  " + flags
+		lib   = "build b.cu.o: CUDA_COMPILER__lib_ b.cu\n  FLAGS = -O3\n"
+	)
+	checkOnT4(t, "ok sm_75", head+app+"build b.cpp.o: CXX_COMPILER__lib_ b.cpp\n", head+"CUDA_"+flags)
+	checkOnT4(t, "unknown", head+app+lib, head+lib+app, head+"CUDA_FLAGS =\n"+head+"CUDA_"+flags)
 }
 
 func TestCMakeTargetsWithoutAList(t *testing.T) {

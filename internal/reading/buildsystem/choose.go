@@ -91,7 +91,9 @@ func (r *Reader) compiledBuilds() ([]Build, error) {
 // plannedBuilds returns the lists of a text that shows no command. configured is that of its settings, or nil.
 func (r *Reader) plannedBuilds(configured *Build) ([]Build, error) {
 	builds := r.finishAll(r.settings.ofTargets)
-	if len(builds) > 0 && configured == nil && r.targets.mayUseDefault() {
+	isForSomeTargets := len(builds) > 0 && configured == nil
+	isGenerated := r.isGenerated && len(r.reported.lists) > 0
+	if (isForSomeTargets || isGenerated) && r.targets.mayUseDefault() {
 		builds = append(builds, Build{Variable: cmakeVariable, Gap: Gap{cause: targetOnDefault}})
 	}
 	switch {

@@ -13,7 +13,7 @@ var (
 	hasNoCode = regexp.MustCompile(`^\s+(?:ALIAS|INTERFACE|(?:\w+\s+)?IMPORTED)\b`)
 	// mayBeCUDA matches arguments that name a CUDA source, or a variable that may hold one.
 	mayBeCUDA       = regexp.MustCompile(`\.cu\b|\$`)
-	anyCall         = regexp.MustCompile(`^(\w+)\s*\(`)
+	anyCall         = newPattern(`^(\w+)\s*\(`, "(")
 	namesFilesOnly  = regexp.MustCompile(`^(?i:set|list|file|string|message|install|foreach|set_\w+|get_\w+)$`)
 	addsFolder      = regexp.MustCompile(`^(?i:add_subdirectory)\s*\(`)
 	setsLanguage    = regexp.MustCompile(`\bLANGUAGE\s+"?CUDA\b`)
@@ -25,10 +25,13 @@ const targetCallName = `\w*add_\w*(?:executable|library|module)|target_sources`
 // cmakeTargets follows which targets of a CMake file are left on the default architectures.
 type cmakeTargets struct {
 	byName map[string]cmakeTarget
-	// hasUnseen is true if there may be targets that byName lacks, as in another folder.
+	// hasUnseen is true if there may be targets on the default that byName lacks, as in another folder.
 	hasUnseen bool
 	// anySourceMayBeCUDA is true if the file has CUDA compile sources of another extension.
 	anySourceMayBeCUDA bool
+	// awaitsFlags is true from a step of build.ninja that compiles CUDA, or the flags of a flags.make, until
+	// an architecture.
+	awaitsFlags bool
 }
 
 type cmakeTarget struct{ mayHaveCUDA, hasOwnList bool }
@@ -58,6 +61,17 @@ func (c *cmakeTargets) readCall(line string) {
 	}
 	target.mayHaveCUDA = target.mayHaveCUDA || mayBeCUDA.MatchString(arguments)
 	c.put(name, target)
+}
+
+// readGenerated takes each line of a flags.make or a build.ninja.
+func (c *cmakeTargets) readGenerated(line string) {
+	if strings.HasPrefix(line, "build ") || strings.HasPrefix(line, "CUDA_FLAGS =") {
+		c.hasUnseen = c.hasUnseen || c.awaitsFlags
+		c.awaitsFlags = strings.HasPrefix(line, "CUDA_FLAGS") || strings.Contains(line, ": CUDA_COMPILER__")
+	}
+	if gencodeFlag.MatchString(line) || archFlag.MatchString(line) || clangArchFlag.MatchString(line) {
+		c.awaitsFlags = false
+	}
 }
 
 // giveOwnList takes a call of set_property or set_target_properties that sets CUDA_ARCHITECTURES.
@@ -95,5 +109,5 @@ func (c *cmakeTargets) mayUseDefault() bool {
 			return true
 		}
 	}
-	return c.hasUnseen
+	return c.hasUnseen || c.awaitsFlags
 }

@@ -54,7 +54,7 @@ func (g Gap) String() string {
 	case unseenFlags:
 		return g.word + " may give nvcc other architectures than its command shows"
 	case targetOnDefault:
-		return "only some targets set CUDA_ARCHITECTURES, and others may be left on the compiler's default"
+		return "only some of CMake's targets have architectures, and others may be left on the compiler's default"
 	}
 	return ""
 }

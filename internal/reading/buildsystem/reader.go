@@ -145,7 +145,11 @@ func (r *Reader) readStatement(indentation, line string) error {
 		kind = r.makefile.readLine(indentation, line, r.conditions.areOpen())
 	}
 	r.readCMakeEdit(line)
-	r.targets.readCall(line)
+	if r.isGenerated {
+		r.targets.readGenerated(line)
+	} else {
+		r.targets.readCall(line)
+	}
 	r.environment.readLine(line)
 	r.mentionsNvcc = r.mentionsNvcc || strings.Contains(line, "nvcc") || strings.Contains(line, "NVCC")
 	if !hasAny(line, lineHints) && !r.conditions.mayBranch(line) {

@@ -21,9 +21,11 @@ var (
 
 	// flagsVariable captures the name of such a variable, in the syntax of any shell or build system.
 	flagsVariable = newPattern(`(NVCC_(?:APPEND|PREPEND)_FLAGS)["'\]}]*\s*[:?+,]?=?\s*`, "PEND_FLAGS")
-	// harmlessReference matches what may stand in its value and is no flag: its earlier value, or a host compiler.
+	// harmlessReference matches what may stand in its value and is no flag: its earlier value, a host compiler
+	// or a number of threads.
 	harmlessReference = regexp.MustCompile(`\$+[({]?NVCC_(?:APPEND|PREPEND)_FLAGS(?::?-)?[)}]?` +
-		`|(?:-ccbin|--compiler-bindir)[= ]+\S+`)
+		`|(?:-ccbin|--compiler-bindir|--threads)[= ]+\S+`)
+	quotedWord      = regexp.MustCompile(`^(?:"[^"\\]*"|'[^']*')\s`)
 	nvccWord        = regexp.MustCompile(`\s\S*nvcc(?:\.exe)?["']?\s`)
 	archFlagOfValue = regexp.MustCompile(`-(?:arch|code|gencode|gpu-|generate-code|optf|options-file)`)
 )
@@ -88,17 +90,23 @@ func (e *environment) readLine(line string) {
 	if !e.repeatsArch && strings.Contains(line, "incompatible redefinition for option 'gpu-architecture'") {
 		e.variable = appendVariable
 	}
-	if !flagsVariable.MatchString(line) {
-		return
-	}
-	line = harmlessReference.ReplaceAllString(line, "")
 	for _, at := range flagsVariable.FindAllStringSubmatchIndex(line, maxAlternatives) {
-		value := nvccWord.Split(line[at[1]:min(at[1]+maxTextBytes, len(line))], 2)[0]
+		value := leadingFlags(line[at[1]:min(at[1]+maxTextBytes, len(line))])
+		value = harmlessReference.ReplaceAllString(value, "")
 		mayHoldArch := archFlagOfValue.MatchString(value) || hidesFlags(value)
 		if mayHoldArch && e.variable != appendVariable {
 			e.variable = line[at[2]:at[3]]
 		}
 	}
+}
+
+// leadingFlags returns the value of a variable, given the text after its name. Without quotes that may be all of it,
+// as in a Makefile, but for a command of nvcc.
+func leadingFlags(text string) string {
+	if quoted := quotedWord.FindString(text); quoted != "" {
+		return quoted
+	}
+	return nvccWord.Split(text, 2)[0]
 }
 
 // applyTo reduces a list to what is built whatever the environment adds.
