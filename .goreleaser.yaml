@@ -7,6 +7,7 @@ env:
 
 before:
   hooks:
+    - sh -ec 'bash .ci/notices > NOTICES'
     - mkdir -p completions
     - sh -ec 'for shell in bash zsh fish; do go run -trimpath ./cmd/launchfit completion $shell > completions/launchfit.$shell; done'
     - sh -ec 'go run -trimpath ./cmd/launchfit completion powershell > completions/launchfit.ps1'
@@ -35,7 +36,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, examples, completions]
+    files: [LICENSE, NOTICES, README.md, docs, examples, completions]
   - <<: *archive
     id: static
     ids: [static]

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,17 +70,20 @@ func install(t *testing.T, repository string) (program string) {
 
 var archiveFiles = regexp.MustCompile(`(?m)^\s+files: \[(.*)\]$`)
 
+// madeByHooks are the files of an archive that are not in the repository. The program reads none of them.
+var madeByHooks = []string{"NOTICES", "completions"}
+
 // layOutArchive returns a folder with what GoReleaser puts into an archive. The files are moved out of the clone.
 func layOutArchive(t *testing.T, clone, program string) string {
 	listed := archiveFiles.FindSubmatch(testenv.Read(t, filepath.Join(clone, ".goreleaser.yaml")))
 	if listed == nil {
 		t.Fatal(".goreleaser.yaml lists no files")
 	}
-	// GoReleaser's hooks make this folder.
-	testenv.Write(t, clone, "completions/launchfit.bash", testenv.Run(t, clone, program, "completion", "bash"))
-
 	archive := t.TempDir()
 	for name := range strings.SplitSeq(string(listed[1]), ", ") {
+		if slices.Contains(madeByHooks, name) {
+			continue
+		}
 		if err := os.Rename(filepath.Join(clone, name), filepath.Join(archive, name)); err != nil {
 			t.Fatal(err)
 		}
