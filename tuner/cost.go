@@ -13,9 +13,10 @@ import (
 // An Estimate is the model's account of one block. See docs/model.md.
 type Estimate struct {
 	Block occupancy.Dim3 `json:"block"`
-	// Total is the estimated time. It is good for ranking one kernel's blocks, and for little else.
+	// Total is the estimated time, as a mean over what the model does not know of the kernel. It is good for
+	// ranking one kernel's blocks, and for little else.
 	Total float64 `json:"total"`
-	// These are the microseconds that each resource would take alone.
+	// These are the microseconds that each resource would take alone, in the usual case.
 	Start   float64 `json:"start"`
 	Compute float64 `json:"compute"`
 	Cache   float64 `json:"cache"`
@@ -27,7 +28,7 @@ type Estimate struct {
 }
 
 // estimate applies the model to the most demanding of the placement's kernels.
-func (at *placement) estimate(shape *config.Shape, launch *occupancy.Launch, r occupancy.Result) cost.Terms {
+func (at *placement) estimate(shape *config.Shape, launch *occupancy.Launch, r occupancy.Result) cost.Estimate {
 	if at.model == nil {
 		at.prepareModel()
 	}
@@ -36,14 +37,17 @@ func (at *placement) estimate(shape *config.Shape, launch *occupancy.Launch, r o
 		blocks = max(blocks, occupancy.Evaluate(at.Device(), at.likely, launch).BlocksPerSM)
 	}
 	return at.model.Estimate(cost.Launch{
-		Launch: launch, Tile: &shape.Tile, BlocksPerSM: blocks, Strides: at.Grid != config.Cover,
+		Launch:      launch,
+		Tile:        &shape.Tile,
+		BlocksPerSM: blocks,
+		Strides:     at.Grid != config.Cover,
+		IsOwn:       slices.Contains(at.codeBlocks, launch.Block),
 	})
 }
 
 func (at *placement) prepareModel() {
 	k := at.mostDemanding()
-	at.model = new(cost.Model)
-	at.model.Init(cost.Fitted(), at.Device(), k, at.Problem)
+	at.model = cost.New(cost.Fitted(), at.Device(), k, at.modelledProblem(k))
 	if k.Stage != occupancy.Final {
 		// Whether a block launches is judged by the worst resource usage, and its speed by a likely one.
 		const likelyRegisters = 32
@@ -52,6 +56,31 @@ func (at *placement) prepareModel() {
 			StaticSmem: occupancy.Exactly(k.StaticSmem.Min),
 		}
 	}
+	shape, objection, err := at.ShapeOf(at.model.CustomaryBlock(), new(config.Variables))
+	if err != nil || objection.Exists() {
+		return
+	}
+	if launch, result := at.Launch(&shape); result.Verdict == occupancy.OK {
+		at.model.Anchor(at.estimate(&shape, &launch, result))
+	}
+}
+
+// modelledProblem returns the rule's problem, or else the largest that the code launches, or else only a rank.
+func (at *placement) modelledProblem(k *occupancy.Kernel) cost.Problem {
+	problem := cost.Problem{Size: at.Problem, Rank: at.blockRank}
+	if at.Rank > 0 || (k.Behavior != nil && k.Behavior.FixedGrid && at.Tile == nil) {
+		return problem
+	}
+	for _, site := range at.sites {
+		covered := coveredBy(site, at.Rule)
+		if covered.IsZero() {
+			return cost.Problem{Rank: at.blockRank}
+		}
+		if covered.Size() > problem.Size.Size() {
+			problem.Size = covered
+		}
+	}
+	return problem
 }
 
 // mostDemanding returns the kernel with the most registers. A log may be given beside its binary, so of
@@ -73,11 +102,11 @@ func (at *placement) mostDemanding() *occupancy.Kernel {
 
 // modelScore is the logarithm of a launch's estimated time, so that a sum over devices weighs each alike.
 func (at *placement) modelScore(shape *config.Shape, launch *occupancy.Launch, r occupancy.Result) float64 {
-	terms := at.estimate(shape, launch, r)
-	return math.Log(terms.Total())
+	estimate := at.estimate(shape, launch, r)
+	return at.model.Score(&estimate)
 }
 
-func (at *placement) termsOf(c *allowed) cost.Terms {
+func (at *placement) estimateOf(c *allowed) cost.Estimate {
 	shape := c.shapeAt(at)
 	launch, result := at.Launch(shape)
 	return at.estimate(shape, &launch, result)
@@ -88,12 +117,14 @@ func compareScores(a, b ranked) int { return cmp.Compare(a.score, b.score) }
 // estimates returns the model's account of the pick and its runners-up.
 func (at *placement) estimates(ranking []ranked) []Estimate {
 	const shown = 5
-	sorted := slices.SortedStableFunc(slices.Values(ranking), compareScores)
+	sorted := slices.Clone(ranking)
+	slices.SortStableFunc(sorted[1:], compareScores)
 	var all []Estimate
 	for _, r := range sorted[:min(len(sorted), shown)] {
-		t := at.termsOf(r.allowed)
+		estimate := at.estimateOf(r.allowed)
+		t := estimate.Usual
 		all = append(all, Estimate{
-			Block: r.block(), Total: t.Total(),
+			Block: r.block(), Total: math.Exp(at.model.Score(&estimate)),
 			Start: t.Start, Compute: t.Compute, Cache: t.Cache, Memory: t.Memory, Latency: t.Latency,
 			Refill: t.Refill, Shape: t.Shape,
 		})

@@ -7,6 +7,7 @@ import (
 	"github.com/launchfit/launchfit/internal/analysis/plan"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/basics/words"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -50,7 +51,7 @@ func (t *tuning) tuneBlocks(group plan.Group, out *outcome) error {
 		for i := range placements {
 			out.warnings.Add(s.doubts(&placements[i])...)
 		}
-	} else if out.withholdSuggestion(group[0].Name, placements, t.blockIsInCode(group)) {
+	} else if out.withholdSuggestion(group[0].Name, placements) {
 		return nil
 	}
 
@@ -58,16 +59,17 @@ func (t *tuning) tuneBlocks(group plan.Group, out *outcome) error {
 	if !t.wantCommon || !loadsEverywhere || len(out.failures) > 0 {
 		return nil
 	}
-	ranking, err := s.rank(slices.Concat(sets...))
-	if len(ranking) > 0 {
-		out.common = ranking[0].block()
+	everywhere := slices.Concat(sets...)
+	ranking, err := s.rank(everywhere)
+	if err != nil || len(ranking) == 0 {
+		return err
 	}
-	return err
-}
-
-// blockIsInCode reports whether a launch site shows a block for one of the kernels of a group's first rule.
-func (t *tuning) blockIsInCode(group plan.Group) bool {
-	return slices.ContainsFunc(group[0].Symbols, func(symbol string) bool { return t.hasKnownBlock[symbol] })
+	ranking, _, err = s.weighCodeBlock(everywhere, ranking)
+	if err != nil {
+		return err
+	}
+	out.common = ranking[0].block()
+	return nil
 }
 
 // notLaunched returns the names of the rules that apply on none of the devices.
@@ -99,13 +101,19 @@ func (t *tuning) placementsWanted(group plan.Group) int {
 // place returns the group's rules on each device that loads their kernels, ordered by device. Elsewhere
 // a rule fails, unless not_on names the device, while a kernel without a rule is merely absent.
 func (t *tuning) place(group plan.Group, out *outcome) []placement {
+	sites := make([][]*code.Site, len(group))
+	codeBlocks := make([][]occupancy.Dim3, len(group))
+	for i := range group {
+		sites[i] = t.sites.of(&group[i])
+		codeBlocks[i] = codeBlocksOf(group[i].Rule, sites[i])
+	}
 	placements := make([]placement, 0, len(t.withCode)*len(group))
 	for _, l := range t.withCode {
 		for i := range group {
 			if !group[i].AppliesOn(&l.Device) {
 				continue
 			}
-			at := placement{Placement: group[i].On(l), index: i}
+			at := placement{Placement: group[i].On(l), index: i, sites: sites[i], codeBlocks: codeBlocks[i]}
 			if at.Loads() {
 				placements = append(placements, at)
 			} else if !at.Assumed {
@@ -123,8 +131,12 @@ func (t *tuning) solve(s *search, sharing []*placement, out *outcome) error {
 		return err
 	}
 	if len(ranking) > 0 {
+		ranking, choice, err := s.weighCodeBlock(sharing, ranking)
+		if err != nil {
+			return err
+		}
 		for _, at := range sharing {
-			p := s.pick(at, ranking)
+			p := s.pick(at, ranking, choice)
 			if t.explain {
 				p.Estimates = at.estimates(ranking)
 			}

@@ -14,7 +14,7 @@ import (
 
 const (
 	anyBlockWillDo = "Kernels without a rule are taken to need no dynamic shared memory and, where that is " +
-		"unproven, to be correct at any 1-D block; launchfit init starts a config with rules."
+		"unproven, to be correct at the suggested block; launchfit init starts a config with rules."
 	logShowsNoCode = "A log shows no code, so measurements are taken to hold while a kernel's resource usage " +
 		"is the same."
 )
@@ -46,11 +46,15 @@ func limitsOnly(at *placement, reason string) Pick {
 }
 
 // pick returns the best of a ranking as it applies at one placement.
-func (s *search) pick(at *placement, ranking []ranked) Pick {
-	p := limitsOnly(at, s.reason(at, ranking))
+func (s *search) pick(at *placement, ranking []ranked, choice codeBlockChoice) Pick {
+	p := limitsOnly(at, s.reason(at, ranking, choice))
+	p.CodeBlock = choice.outcome
 	p.setLaunch(at, ranking[0].shapeAt(at))
 	switch {
 	case at.Assumed:
+		if at.blockRank > 1 {
+			p.Rank = at.blockRank
+		}
 		p.Assumptions = append(p.Assumptions, anyBlockWillDo)
 	case ranking[0].measured && at.measured != nil:
 		p.Basis = Measured
@@ -105,7 +109,7 @@ func (p *Pick) setLaunch(at *placement, shape *config.Shape) {
 }
 
 // reason says why the first of the ranking was picked.
-func (s *search) reason(at *placement, ranking []ranked) string {
+func (s *search) reason(at *placement, ranking []ranked, choice codeBlockChoice) string {
 	switch {
 	case at.Exact:
 		return "the rule fixes the block"
@@ -113,6 +117,10 @@ func (s *search) reason(at *placement, ranking []ranked) string {
 		return "the kernel was compiled for this block"
 	case at.SameBlockAs != nil:
 		return "the same block as " + at.SameBlockAs.Name
+	case choice.outcome == CodeBlockKept, choice.outcome == CodeBlockSlower:
+		return choice.reason
+	case choice.reason != "":
+		return choice.reason + "; " + s.reason(at, ranking, codeBlockChoice{})
 	case at.rejections != nil && !s.blockIsGiven():
 		return "verified by bench, which rejected other blocks on " + words.And(at.rejections.gpus)
 	case len(ranking) == 1 && len(s.usual) <= 1:
@@ -126,7 +134,8 @@ func (s *search) reason(at *placement, ranking []ranked) string {
 	if at.mustDivide() {
 		among = " that divide"
 	}
-	return fmt.Sprintf("best of %d%s; bound by %s", len(ranking), among, bottleneck(at.termsOf(ranking[0].allowed)))
+	terms := at.estimateOf(ranking[0].allowed).Usual
+	return fmt.Sprintf("best of %d%s; bound by %s", len(ranking), among, bottleneck(terms))
 }
 
 // leaveToLibrary gives only its limits to a kernel of Thrust or CUB.
@@ -142,8 +151,8 @@ func (out *outcome) leaveToLibrary(s *search, sets [][]*placement) {
 }
 
 // withholdSuggestion leaves only its limits to a kernel without a rule that seems to depend on its block on any
-// device, and reports whether it did. blockIsInCode says that the host code shows a block for it.
-func (out *outcome) withholdSuggestion(name string, placements []placement, blockIsInCode bool) bool {
+// device, and reports whether it did.
+func (out *outcome) withholdSuggestion(name string, placements []placement) bool {
 	dependence := ""
 	for i := range placements {
 		if k := placements[i].judgement.Dependent; k != nil {
@@ -157,7 +166,7 @@ func (out *outcome) withholdSuggestion(name string, placements []placement, bloc
 	}
 	*out = outcome{picks: out.picks[:0]}
 	advice := "give its block in a rule"
-	if blockIsInCode {
+	if len(placements[0].sites) > 0 {
 		advice = "keep the block that the host code launches it with"
 	}
 	out.warnings.Add(fmt.Sprintf("%s: no suggestion, because %s; %s", symbol.Short(name), dependence, advice))

@@ -6,6 +6,7 @@ import (
 	"github.com/launchfit/launchfit/internal/analysis/plan"
 	"github.com/launchfit/launchfit/internal/analysis/resize"
 	"github.com/launchfit/launchfit/internal/basics/partition"
+	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
@@ -14,6 +15,12 @@ type placement struct {
 	plan.Placement
 	// index is the rule's position in its group.
 	index int
+	// sites are where the host code launches the rule's kernels with a block that it shows.
+	sites []*code.Site
+	// codeBlocks are those that the program's author gave them, in order.
+	codeBlocks []occupancy.Dim3
+	// blockRank counts the axes that the block may use.
+	blockRank int
 
 	// measured holds the timings that apply to the device, or is nil.
 	measured *Measurement

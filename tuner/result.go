@@ -31,6 +31,24 @@ const (
 	Measured Basis = "measured"
 )
 
+// A CodeBlockOutcome says what became of the block with which the program launches a kernel.
+type CodeBlockOutcome string
+
+// The outcomes for the code's block.
+const (
+	// CodeBlockKept says that it is the pick.
+	CodeBlockKept CodeBlockOutcome = "kept"
+	// CodeBlockSlower says that the pick's predicted gain on it is beyond the model's error.
+	CodeBlockSlower CodeBlockOutcome = "slower"
+	// CodeBlockFails says that it is not sure to launch on the device, or on one that must share its block.
+	CodeBlockFails CodeBlockOutcome = "fails"
+	// CodeBlockExcluded says that the rule, the proof or bench's results do not allow it.
+	CodeBlockExcluded CodeBlockOutcome = "excluded"
+	// CodeBlockUnknown says that neither the program nor the rule's code_blocks shows it. A program shows its blocks
+	// only if it was read with FindLaunches, or with a recording.
+	CodeBlockUnknown CodeBlockOutcome = "unknown"
+)
+
 // A Result is the outcome of tuning.
 type Result struct {
 	Devices []devices.Device
@@ -66,7 +84,8 @@ type Pick struct {
 	// Grid is for the rule's problem and the device's visible SMs. It is zero if either is needed but unknown.
 	Grid     occupancy.Dim3
 	GridKind GridKind
-	// Rank counts the axes of the rule's problem, or is 0 without one.
+	// Rank counts the axes of the rule's problem, or is 0 without one. Without a rule, it counts those of the code's
+	// block if that has several.
 	Rank int
 	// Tile is the elements that a block covers on each axis.
 	Tile occupancy.Dim3
@@ -105,6 +124,9 @@ type Pick struct {
 	Resizable string
 	// ResizableReason says why.
 	ResizableReason string
+
+	// CodeBlock is empty unless the model chose the block: a rule or the kernel may fix it, or timings decide.
+	CodeBlock CodeBlockOutcome
 
 	// Reason says why this block, or why none.
 	Reason      string

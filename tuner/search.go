@@ -72,9 +72,17 @@ func newSearch(group plan.Group, placements []placement) (*search, error) {
 				rank = max(rank, k.RequiredBlock.Rank())
 			}
 		}
+		if placements[i].Assumed { // Without a rule, the block has the axes that the code gives it.
+			for _, block := range placements[i].codeBlocks {
+				rank = max(rank, block.Rank())
+			}
+		}
 		for axis := range s.ignored {
 			s.ignored[axis] = s.ignored[axis] || placements[i].kernelIgnoring(axis) != nil
 		}
+	}
+	for i := range placements {
+		placements[i].blockRank = rank
 	}
 	s.axes = allowedAxes(group, rank, s.ignored)
 	var err error

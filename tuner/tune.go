@@ -17,7 +17,6 @@ import (
 	"github.com/launchfit/launchfit/internal/analysis/variants"
 	"github.com/launchfit/launchfit/internal/basics/parallel"
 	"github.com/launchfit/launchfit/internal/project/config"
-	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 	"github.com/launchfit/launchfit/occupancy/input"
 )
@@ -94,8 +93,7 @@ type tuning struct {
 	// outcomes has one for each group, once the tuning has run.
 	outcomes []outcome
 
-	// hasKnownBlock holds the symbols of the kernels for which the host code shows a block.
-	hasKnownBlock map[string]bool
+	sites launchSites
 
 	// maker is nil if nothing may be compiled. Each rule is then tuned with its kernels as they are.
 	maker *variants.Maker
@@ -129,12 +127,7 @@ func newTuning(p *input.Program, groups []plan.Group, targets []devices.Device, 
 		all:                make([]*input.Loaded, len(targets)),
 		measurementsByRule: map[string][]*Measurement{},
 		explain:            opts.Explain,
-		hasKnownBlock:      map[string]bool{},
-	}
-	for _, site := range p.HostLaunches().Sites {
-		if code.IsKnown(site.Block) && !site.HasPlaceholder() {
-			t.hasKnownBlock[site.Symbol] = true
-		}
+		sites:              sitesWithBlocks(p.HostLaunches().Sites),
 	}
 	for i, m := range opts.Measurements {
 		t.measurementsByRule[m.Rule] = append(t.measurementsByRule[m.Rule], &opts.Measurements[i])

@@ -190,6 +190,7 @@ func TestBadConfigsNameFileLineAndCause(t *testing.T) {
 		"\n[kernel.bulr]":                                    `:2: kernel.bulr.match: no kernel matches "bulr"; did you mean blur?`,
 		"[kernels.blur]":                                     "did you mean kernel?",
 		"[kernel.blur]\nverified = [32, 8]":                  ":2: kernel.blur.verified: expected a list of blocks",
+		"[kernel.blur]\ncode_blocks = [32, 8]":               ":2: kernel.blur.code_blocks: expected a list of blocks",
 		"[kernel.blur]\nverified = []":                       "lists no block that the rule allows",
 		"[kernel.blur]\nblock = [8]\nverified = [[4]]":       "lists no block that the rule allows",
 		"[kernel.blur]\nblock = [32, 0]":                     ":2: kernel.blur.block: 0 is not from 1",

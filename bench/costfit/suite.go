@@ -73,17 +73,21 @@ func loadSuite(dir string) (*suite, error) {
 	return s, nil
 }
 
-// slowdown returns a block's time over that of the rule's best, or NaN if it was not timed.
-func (s *suite) slowdown(rule string, block occupancy.Dim3) float64 {
-	m := s.sweeps[rule]
+// bestTime returns the microseconds of a rule's fastest block.
+func (s *suite) bestTime(rule string) float64 {
 	best := math.Inf(1)
-	for _, t := range m.Timings {
+	for _, t := range s.sweeps[rule].Timings {
 		if t.Samples > 0 {
 			best = min(best, t.Median)
 		}
 	}
-	if t := m.Timing(block); t != nil && t.Samples > 0 {
-		return t.Median / best
+	return best
+}
+
+// slowdown returns a block's time over that of the rule's best, or NaN if it was not timed.
+func (s *suite) slowdown(rule string, block occupancy.Dim3) float64 {
+	if t := s.sweeps[rule].Timing(block); t != nil && t.Samples > 0 {
+		return t.Median / s.bestTime(rule)
 	}
 	return math.NaN()
 }
@@ -124,7 +128,7 @@ func (s *suite) racedBlocks() (blockByRule, error) {
 	return blocks, nil
 }
 
-// score returns the scores of launchfit's three ways to pick, and then those of the two baselines.
+// score returns the scores of launchfit's three ways to pick, and then those of the three baselines.
 func (s *suite) score() ([]score, error) {
 	raced, err := s.racedBlocks()
 	if err != nil {
@@ -138,16 +142,21 @@ func (s *suite) score() ([]score, error) {
 	if err != nil {
 		return nil, err
 	}
-	flat, maxOccupancy := blockByRule{}, blockByRule{}
+	flat, square, maxOccupancy := blockByRule{}, blockByRule{}, blockByRule{}
 	for _, t := range s.trials {
 		flat[t.Subject.Rule] = t.Flat
+		square[t.Subject.Rule] = t.Flat
+		if t.Subject.Problem.Rank() > 1 {
+			square[t.Subject.Rule] = occupancy.Dim3{16, 16, 1}
+		}
 		maxOccupancy[t.Subject.Rule] = t.MaxOccupancy
 	}
 	return []score{
 		s.scoreOf("launchfit bench", raced),
 		s.scoreOf("launchfit, with PTX", withPTX),
 		s.scoreOf("launchfit, from a log", fromLog),
-		s.scoreOf("256 threads", flat),
+		s.scoreOf("256 threads, or 32x8", flat),
+		s.scoreOf("256 threads, or 16x16", square),
 		s.scoreOf("cudaOccupancyMaxPotentialBlockSize", maxOccupancy),
 	}, nil
 }

@@ -34,7 +34,9 @@ func TestTheDocsGiveTheRecomputedTables(t *testing.T) {
 func TestTheFittedConstantsBeatThePrior(t *testing.T) {
 	t.Chdir(testenv.Path(t, "."))
 	s := testenv.Must(loadSuite(fittingSuite))
-	if fitted, before := s.loss(s.samples(), cost.Fitted()), s.loss(s.samples(), &prior); fitted >= before {
+	unfitted := prior
+	unfitted.BlockStart = cost.Fitted().BlockStart
+	if fitted, before := loss(s.samples(), cost.Fitted()), loss(s.samples(), &unfitted); fitted >= before {
 		t.Errorf("loss %.4f, and %.4f before fitting", fitted, before)
 	}
 }

@@ -38,13 +38,13 @@ func TestInitWritesTheLaunchesOfABinary(t *testing.T) {
 		"[kernel.sized_64]\nmatch = \"sized<64>\"\nblock = [64]\n",
 		"[kernel.typed]\nblock = [256]\n",
 		"[kernel.overloaded_int]\nmatch = \"overloaded(int*)\"\nblock = [64]\n",
-		"[kernel.guarded]\n" + anyX,
+		"[kernel.guarded]\n" + anyX + "code_blocks = [\n  [128], [256],\n]\n",
 		"[kernel.guarded_open]\n" + anyX,
-		"[kernel.image]\nblock = { x = { min = 1 }, y = { min = 1 } }\n",
-		"[kernel.unguarded]\n" + anyX + "require = [\"192 % block_x == 0\"]\n",
-		"[kernel.unguarded_constant]\nproblem = [9600]\n",
-		"[kernel.rows]\nproblem = [480]\ntile = [1]\n",
-		"[kernel.within_proof]\n" + anyX + "require = [\"block_x >= 64\"]\n",
+		"[kernel.image]\nblock = { x = { min = 1 }, y = { min = 1 } }\ncode_blocks = [[16, 16]]\n",
+		"[kernel.unguarded]\n" + anyX + "require = [\"192 % block_x == 0\"]\ncode_blocks = [[192]]\n",
+		"[kernel.unguarded_constant]\nproblem = [9600]\ncode_blocks = [[96]]\n",
+		"[kernel.rows]\nproblem = [480]\ntile = [1]\ncode_blocks = [[128]]\n",
+		"[kernel.within_proof]\n" + anyX + "require = [\"block_x >= 64\"]\ncode_blocks = [[128]]\n",
 		"[kernel.outside_proof]\nblock = [32]\n",
 		"[kernel.constant_smem]\nblock = [256]\ndynamic_smem = 1024\n",
 		"[kernel.open_smem]\nblock = [256]\n# dynamic_smem = \"\"\n",
@@ -92,11 +92,5 @@ func TestInitWritesTheLaunchesOfABinary(t *testing.T) {
 	table := printed(t, exitFails, "tune", "launched.o")
 	if !regexp.MustCompile(`(?s)BLOCK +IN CODE .*\nimage +\S+ +16x16 `).MatchString(table) {
 		t.Errorf("the table lacks the code's block:\n%s", table)
-	}
-
-	// The code's blocks are for people to read, so a generated file is the same without them.
-	generate := []string{"tune", "launched.o", "--format", "toml", "--config", testenv.Write(t, dir, "empty.toml", "")}
-	if printed(t, 0, generate...) != printed(t, 0, append(generate, "--no-find")...) {
-		t.Error("--no-find changes the generated table")
 	}
 }

@@ -24,6 +24,8 @@ type projectFlags struct {
 	measurementPaths []string
 	// findLaunches makes load read the launch sites too.
 	findLaunches bool
+	// recording is a folder whose launches load adds to the program, or is empty.
+	recording string
 	// rereads makes load read through loaded, which the caller must then close.
 	rereads bool
 	loaded  rereader
@@ -147,6 +149,7 @@ func (f *projectFlags) load(c *console, paths []string) (*project, error) {
 	opts.KeepCode = rules.NeedsCode()
 	opts.FiguresOnly = false // The cost model needs the kernels' code too.
 	opts.FindLaunches = f.findLaunches
+	opts.Recording = f.recording
 	read := input.Read
 	if f.rereads {
 		read = f.loaded.read

@@ -48,12 +48,16 @@ func newTuneCommand(c *console) *cobra.Command {
 		Long: `Pick block and grid sizes that launch on each device, and print them. With --out, write
 launch_config.h and a launch_config_smNN.h for each architecture, or launch_config.toml.
 
+The code's own block stays, unless it fails on the device or the predicted gain of another is
+beyond the model's error. WHY says which.
+
 A rule with a source needs no INPUT: its variants are compiled with nvcc or NVRTC, and cached.
 
 If a rule cannot be met, the exit status is 1 and nothing is written.`,
-		Example: `  launchfit tune build.log -d jetson-nano --out generated
-  launchfit tune build.log -d jetson-nano -d rtx-3090 --format toml
-  launchfit tune build.log --out generated --verify`,
+		Example: `  launchfit tune app -d jetson-nano --out generated
+  launchfit tune app -d jetson-nano -d rtx-3090 --format toml
+  launchfit tune app --recording launchfit-recording -d orin
+  launchfit tune app --out generated --verify`,
 		RunE: func(_ *cobra.Command, args []string) error { return t.run(args) },
 	}
 	t.addProjectFlags(cmd)
@@ -72,10 +76,14 @@ If a rule cannot be met, the exit status is 1 and nothing is written.`,
 	flags.StringVar(&t.builtForList, "built-for", "",
 		"with --bootstrap and no devices, the build's architecture `LIST`")
 	flags.BoolVar(&t.explain, "explain", false, "show the model's terms for each pick and its runners-up")
-	flags.BoolVar(&t.noFind, "no-find", false, noFindUsage+", whose blocks are shown beside the picks")
+	flags.BoolVar(&t.noFind, "no-find", false, noFindUsage+", whose blocks the picks must otherwise beat")
+	flags.StringVar(&t.recording, "recording", "",
+		"take the blocks, grids and loop counts from the recording in `DIR`")
 	flags.BoolVar(&t.strict, "strict", false, "also fail on unknowns and assumptions")
 	flags.BoolVarP(&t.quiet, "quiet", "q", false, "print only failures and warnings")
 	mustRegister(cmd.MarkFlagDirname("out"))
+	mustRegister(cmd.MarkFlagDirname("recording"))
+	cmd.MarkFlagsMutuallyExclusive("bootstrap", "recording")
 	completeFormats := cobra.FixedCompletions([]string{formatHeader, formatTOML}, cobra.ShellCompDirectiveNoFileComp)
 	mustRegister(cmd.RegisterFlagCompletionFunc("format", completeFormats))
 	return cmd
@@ -141,6 +149,10 @@ func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
 	if t.builtForList != "" {
 		return nil, nil, errors.New(
 			"--built-for has no resource usage to tune with; it goes with --bootstrap, or with check")
+	}
+	if len(paths) == 0 && t.recording != "" {
+		paths = []string{t.recording}
+		t.recording = ""
 	}
 	t.findLaunches = !t.noFind
 	p, err := t.load(t.console, paths)

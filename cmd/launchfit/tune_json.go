@@ -36,6 +36,8 @@ type pickJSON struct {
 	Estimates       []tuner.Estimate `json:"estimates,omitempty"`
 	// CodeBlocks are those with which the host code launches the kernels. An axis that it does not show is null.
 	CodeBlocks [][3]*int64 `json:"code_blocks"`
+	// CodeBlockOutcome is null unless the model chose the block.
+	CodeBlockOutcome *tuner.CodeBlockOutcome `json:"code_block_outcome"`
 }
 
 func newPickJSON(p tuner.Pick) pickJSON {
@@ -70,6 +72,8 @@ func newPickJSON(p tuner.Pick) pickJSON {
 		Assumptions:     sentences(p.Assumptions),
 		Caveats:         p.Caveats,
 		Estimates:       p.Estimates,
+
+		CodeBlockOutcome: orNull(p.CodeBlock),
 	}
 }
 

@@ -12,9 +12,9 @@ build/saxpy: saxpy.cu build/tuned
 	$(NVCC) $(NVCCFLAGS) -Ibuild/include $(LDFLAGS) $< -o $@
 	launchfit check $@ $(DEVICES) --picks build/include/launch_config.toml --quiet
 
-# 3. Tune from the probe's resource usage.
+# 3. Tune from the probe's resource usage. Its launches have the stand-ins' blocks, so leave them unread.
 build/tuned: build/probe.o launchfit.toml
-	launchfit tune $< $(DEVICES) --format header,toml --out build/include
+	launchfit tune $< --no-find $(DEVICES) --format header,toml --out build/include
 	touch $@
 
 # 2. Compile once against the stand-ins.

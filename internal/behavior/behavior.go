@@ -48,10 +48,25 @@ type Profile struct {
 	// AtomicsAlong marks the axes on which every thread makes those atomics, so that their number
 	// does grow with the block. It is x where the first row of threads adds up the columns.
 	AtomicsAlong [3]bool
+	// These say how sure the counts above are. The first also serves for Barriers.
+	InstructionsDoubt, RoundTripsDoubt, BlockInstructionsDoubt, BlockAtomicsDoubt Doubt
 	// Divergent is true if threads leave a loop after different numbers of iterations.
 	Divergent bool
+	// GridStride is true if the kernel has a grid-stride loop. The counts are for one trip of it, or with
+	// RecordedThreads for all the trips of one of those threads.
+	GridStride bool
+	// RecordedThreads is the threads of the real launch that the counts are for. It is zero if there is none.
+	RecordedThreads float64
 	// Accesses holds the kernel's loads from global memory, and its stores to it.
 	Accesses []Access
+}
+
+// A Doubt gives the fractions of a count that the code leaves open. The zero Doubt belongs to a sure count.
+type Doubt struct {
+	// Skippable is the fraction in branches that a thread may not take.
+	Skippable float64
+	// Looped is the fraction in loops whose length is a guess.
+	Looped float64
 }
 
 // A Source is a module of PTX. All of its kernels share one.
@@ -82,6 +97,8 @@ type Access struct {
 	Bytes float64
 	// Count is how many of them a thread executes. Sites is how many instructions in the PTX they come from.
 	Count, Sites float64
+	// Doubt says how sure Count is.
+	Doubt Doubt
 	// Step is the bytes between the addresses of neighbouring threads on each axis, leaving out
 	// what Rows counts. It is zero where the address has no constant stride.
 	Step [3]float64

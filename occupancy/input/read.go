@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/profile"
 	"github.com/launchfit/launchfit/internal/basics/textfile"
 	"github.com/launchfit/launchfit/internal/project/recording"
 	"github.com/launchfit/launchfit/internal/reading/blob"
@@ -35,6 +36,9 @@ type Options struct {
 	// FindLaunches also reads the launch sites in the host code of x86-64 and arm64 ELF files, for
 	// [Program.HostLaunches]. It overrides ImagesOnly, since a site needs its kernel.
 	FindLaunches bool
+	// Recording is the folder of a recording of the program, which may have been built for another GPU, or is empty.
+	// Its launches take the place of those in the host code, and their arguments show how long the kernels' loops are.
+	Recording string
 	// AllowLists accepts a log that has architecture lists and no resource usage.
 	AllowLists bool
 	// Toolkit is the CUDA release that built what a log or a list describes. It resolves lists such as -arch=all,
@@ -45,6 +49,9 @@ type Options struct {
 	Driver devices.Version
 	// Stdin is what the path "-" reads. Nil stands for os.Stdin.
 	Stdin io.Reader
+
+	// recorded holds a launch of each kernel that a recording has a snapshot of, by its symbol.
+	recorded map[string]*profile.Launch
 }
 
 // errNothing marks a file that is sound, but has no device code. In a folder, such files are passed over.
@@ -63,6 +70,14 @@ func Read(paths []string, opts Options) (*Program, error) {
 	if opts.FindLaunches && opts.ImagesOnly {
 		opts.ImagesOnly = false
 		opts.FiguresOnly = true
+	}
+	var recorded *recording.Recording
+	if opts.Recording != "" {
+		var err error
+		if recorded, err = recording.Read(opts.Recording); err != nil {
+			return nil, err
+		}
+		opts.recorded = launchesWithArguments(recorded.Kernels)
 	}
 	p := &Program{}
 	total := &census{}
@@ -85,6 +100,9 @@ func Read(paths []string, opts Options) (*Program, error) {
 		return nil, nothing[0]
 	}
 	p.settle()
+	if recorded != nil {
+		p.adoptLaunches(recorded)
+	}
 	for _, hostOnly := range nothing {
 		if errors.Is(hostOnly, errLinkTimeIR) || !p.launchesKernels(hostOnly.source) {
 			p.warnings = append(p.warnings, hostOnly.Error())
@@ -197,6 +215,7 @@ func readBinary(b blob.Blob, dir string, opts Options) (*Program, error) {
 		ImagesOnly:   opts.ImagesOnly,
 		Inspect:      !opts.FiguresOnly && !opts.ImagesOnly,
 		Analyses:     kernelFilter(opts.AnalyseOnly),
+		Recorded:     opts.recorded,
 		KeepCode:     opts.KeepCode,
 		FindLaunches: opts.FindLaunches,
 	})

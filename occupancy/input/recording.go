@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/profile"
 	"github.com/launchfit/launchfit/internal/basics/parallel"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/project/recording"
@@ -45,7 +46,10 @@ func readRecording(dir string, opts Options, total *census) (*Program, error) {
 		if err != nil {
 			return err
 		}
-		parts[i], err = readBinary(blob.Of(r.CodePath(names[i]), content), dir, opts)
+		isOfOtherCode := func(k *recording.Kernel) bool { return k.Code != names[i] }
+		ofThisCode := opts
+		ofThisCode.recorded = launchesWithArguments(slices.DeleteFunc(slices.Clone(r.Kernels), isOfOtherCode))
+		parts[i], err = readBinary(blob.Of(r.CodePath(names[i]), content), dir, ofThisCode)
 		if err != nil {
 			return err
 		}
@@ -76,6 +80,40 @@ func readRecording(dir string, opts Options, total *census) (*Program, error) {
 		p.hostFiles = []code.HostFile{{Linked: true, Sites: sitesOfRecording(r)}}
 	}
 	return p, nil
+}
+
+// launchesWithArguments returns the launches that the kernels' snapshots were taken of, by symbol.
+func launchesWithArguments(kernels []*recording.Kernel) map[string]*profile.Launch {
+	launches := map[string]*profile.Launch{}
+	for _, k := range kernels {
+		if s := k.Snapshot; s != nil {
+			launches[k.Symbol] = &profile.Launch{
+				Block:  s.Config.Block,
+				Grid:   s.Config.Grid,
+				Params: s.Params,
+				Packed: s.Packed,
+			}
+		}
+	}
+	return launches
+}
+
+// adoptLaunches replaces the sites of the program's kernels that a recording launched with those launches.
+func (p *Program) adoptLaunches(r *recording.Recording) {
+	isKernel := map[string]bool{}
+	for k := range p.kernels() {
+		isKernel[k.Symbol] = true
+	}
+	recorded := slices.DeleteFunc(sitesOfRecording(r), func(site code.Site) bool { return !isKernel[site.Symbol] })
+	if len(recorded) == 0 {
+		p.warnings = append(p.warnings, r.Dir+": the recording has no launch of the input's kernels")
+	}
+	wasLaunched := map[string]bool{}
+	for _, site := range recorded {
+		wasLaunched[site.Symbol] = true
+	}
+	others := slices.DeleteFunc(p.launches.Sites, func(site code.Site) bool { return wasLaunched[site.Symbol] })
+	p.launches.Sites = slices.Concat(others, recorded)
 }
 
 // sitesOfRecording returns a site for each launch of the program's own code.

@@ -104,7 +104,12 @@ func pickComment(marker commentMarker, p *tuner.Pick) string {
 		return comment(marker, kernels, describeResizable(p))
 	}
 	percent := strconv.Itoa(int(math.RoundToEven(100 * p.Occupancy)))
-	reason := p.Block.String() + ": " + p.Reason + ". An SM holds " + words.Count(p.BlocksPerSM, "block") +
+	why := p.Reason
+	if p.CodeBlock != "" {
+		// The reason changes once the code launches the pick, and the file must not go out of date then.
+		why = "picked without a measurement"
+	}
+	reason := p.Block.String() + ": " + why + ". An SM holds " + words.Count(p.BlocksPerSM, "block") +
 		" (" + percent + "% occupancy, limited by " + p.Limiter.String() + ")."
 	return comment(marker, kernels, reason, describeResizable(p))
 }

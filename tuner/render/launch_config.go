@@ -10,7 +10,11 @@ import (
 // A launchConfig is the part of a pick that both kinds of header offer as int constants.
 type launchConfig struct {
 	// assumed is true for a kernel without a rule.
-	assumed     bool
+	assumed bool
+	// isRequired is true if the kernel was compiled for its block.
+	isRequired bool
+	// rank counts the axes that the block may use.
+	rank        int
 	block       occupancy.Dim3
 	tile        occupancy.Dim3
 	dynamicSmem int64
@@ -20,6 +24,8 @@ type launchConfig struct {
 func launchConfigOf(p *tuner.Pick) launchConfig {
 	return launchConfig{
 		assumed:     p.Basis == tuner.Assumed,
+		isRequired:  !p.Kernels[0].RequiredBlock.IsZero(),
+		rank:        p.Rank,
 		block:       p.Block,
 		tile:        p.Tile,
 		dynamicSmem: p.DynamicSmem,
@@ -40,12 +46,19 @@ func (c launchConfig) Constants() []constant {
 	switch {
 	case c.block.IsZero():
 		return []constant{maxThreads}
-	case c.assumed && c.block.Rank() > 1:
-		// A suggestion has one axis, so this is the block that the kernel was compiled for.
+	case c.assumed && c.isRequired && c.block.Rank() > 1:
 		return []constant{
 			{Name: "required_block_x", Value: c.block[0]},
 			{Name: "required_block_y", Value: c.block[1]},
 			{Name: "required_block_z", Value: c.block[2]},
+			maxThreads,
+		}
+	case c.assumed && c.rank > 1:
+		return []constant{
+			{Name: "suggested_block", Value: c.block.Size()},
+			{Name: "suggested_block_x", Value: c.block[0]},
+			{Name: "suggested_block_y", Value: c.block[1]},
+			{Name: "suggested_block_z", Value: c.block[2]},
 			maxThreads,
 		}
 	case c.assumed:

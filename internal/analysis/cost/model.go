@@ -11,58 +11,96 @@ const (
 	usualSMs            = 48
 	usualTegraSMs       = 4
 	usualBandwidthPerSM = 12 // GB/s.
-	// A problem of unknown size has this many threads for each SM, or this many blocks if its grid is fixed.
-	usualThreadsPerSM = 32768
-	usualBlocksPerSM  = 128
+	// A problem of unknown size has one of these numbers of threads for each SM.
+	largeThreadsPerSM = 32768
+	smallThreadsPerSM = 96
+	// If its grid is fixed, it has a block for each so many of them.
+	usualBlockThreads = 256
 )
 
 // measuredSMs is the SM count of the GPU that the constants were fitted on.
 const measuredSMs = 132
 
-// A Model estimates the launches of one kernel on one device. It must not be copied after Init.
+// ampere is the major number of that architecture's compute capability.
+const ampere = 8
+
+// A Model estimates the launches of one kernel on one device.
 type Model struct {
 	constants *Constants
 
 	sms       float64
 	bandwidth float64 // GB/s.
+	l2        float64 // Bytes, or 0 if it is unknown.
 	// startSlowdown is how many times longer than the measured GPU this one takes to start a block.
 	startSlowdown float64
+	// hasSmallL1 is true for the architectures before Ampere.
+	hasSmallL1 bool
 
 	// problem is the elements on each axis. It is zero if it is unknown.
 	problem [3]float64
-	// profile is the kernel's own, or else points to guessedProfile.
-	profile    *behavior.Profile
-	hasBarrier bool
-	pattern    accessPattern
+	rank    int
+	// spans marks the axes on which the problem has several elements.
+	spans [3]bool
+	// profile is the kernel's own, unless isGuessed.
+	profile                   *behavior.Profile
+	isGuessed                 bool
+	hasBarrier, hasStaticSmem bool
+	pattern                   accessPattern
 
-	// These describe a kernel without PTX. They are fields so that Init allocates nothing.
-	guessedProfile  behavior.Profile
-	guessedAccesses [2]behavior.Access
+	// A scenario has one of each of these. chances holds that of each scenario, in the order of an Estimate.
+	sizes   []problemSize
+	layouts []layout
+	lengths [lengthCount]length
+	chances []float64
+	// anchor is the estimate for the customary block, or nil.
+	anchor *Estimate
+
+	// These are the profile's counts.
+	instructions, barriers, roundTrips, blockInstructions, blockAtomics amount
 }
 
-// Init prepares the model. problem is zero if it is unknown.
-func (m *Model) Init(c *Constants, d *devices.Device, k *occupancy.Kernel, problem occupancy.Dim3) {
-	m.constants = c
-	m.sms = smCount(d)
-	m.bandwidth = d.Bandwidth
+// A Problem is what a launch covers.
+type Problem struct {
+	// Size is the elements on each axis. It is zero if it is unknown.
+	Size occupancy.Dim3
+	// Rank counts the axes.
+	Rank int
+}
+
+// New returns the model of a kernel on a device.
+func New(c *Constants, d *devices.Device, k *occupancy.Kernel, problem Problem) *Model {
+	m := &Model{constants: c, sms: smCount(d), bandwidth: d.Bandwidth, l2: float64(d.L2), lengths: c.lengths()}
 	if m.bandwidth == 0 {
 		m.bandwidth = usualBandwidthPerSM * m.sms
 	}
 	// Timings from one GPU cannot show whether blocks start at a rate for the whole chip or for each
 	// SM. A smaller GPU is given the slower of the two.
 	m.startSlowdown = max(measuredSMs/m.sms, 1)
+	m.hasSmallL1 = d.CC.Major() < ampere
 
-	for axis, n := range problem {
+	m.rank = problem.Rank
+	for axis, n := range problem.Size {
 		m.problem[axis] = float64(n)
+		m.spans[axis] = n > 1 || (n == 0 && axis < problem.Rank)
 	}
 	if k.Behavior != nil && k.Behavior.Instructions != 0 {
 		m.profile = k.Behavior
 		m.hasBarrier = m.profile.Barriers > 0
+		m.addLayout(m.profile.Accesses, 1)
+		m.pattern = m.findAccessPattern()
 	} else {
-		m.guessProfile(k)
-		m.hasBarrier = k.Barriers.Max > 0
+		m.guess(k)
 	}
-	m.pattern = m.findAccessPattern()
+	m.hasStaticSmem = k.StaticSmem.Max > 0
+	p := m.profile
+	m.instructions = m.amountOf(p.Instructions, p.InstructionsDoubt)
+	m.instructions[shortLength] *= c.ShortWork
+	m.barriers = m.amountOf(p.Barriers, p.InstructionsDoubt)
+	m.roundTrips = m.amountOf(p.RoundTrips, p.RoundTripsDoubt)
+	m.blockInstructions = m.amountOf(p.BlockInstructions, p.BlockInstructionsDoubt)
+	m.blockAtomics = m.amountOf(p.BlockAtomics, p.BlockAtomicsDoubt)
+	m.listScenarios()
+	return m
 }
 
 func smCount(d *devices.Device) float64 {
@@ -74,38 +112,3 @@ func smCount(d *devices.Device) float64 {
 	}
 	return usualSMs
 }
-
-// guessProfile describes a kernel of which only the resource usage is known. It is taken to access
-// floats in row-major order, and to do more work the more registers it has.
-func (m *Model) guessProfile(k *occupancy.Kernel) {
-	const (
-		plainRegisters = 16  // The registers of a kernel whose scale is 1.
-		unknownScale   = 1.5 // The scale of a kernel whose registers are unknown.
-	)
-	c := m.constants
-	scale := float64(max(k.Registers.Min, plainRegisters/2)) / plainRegisters
-	if !k.Registers.Exact() && k.Registers.Min == 0 {
-		scale = unknownScale
-	}
-
-	rowMajor := behavior.Access{Bytes: 4, Sites: 1, Step: [3]float64{4, 0, 0}, Rows: [3]float64{0, 1, 1}}
-	load := rowMajor
-	load.Count = c.GuessLoads * scale
-	store := rowMajor
-	store.Store = true
-	store.Count = 1
-	m.guessedAccesses = [2]behavior.Access{load, store}
-
-	m.guessedProfile = behavior.Profile{
-		Instructions: c.GuessInstructions * scale * scale * scale,
-		RoundTrips:   min(scale, 1),
-		Accesses:     m.guessedAccesses[:],
-	}
-	if k.Barriers.Min > 0 {
-		m.guessedProfile.Barriers = 1
-		m.guessedProfile.BlockInstructions = c.GuessBlockWork * float64(k.StaticSmem.Min)
-	}
-	m.profile = &m.guessedProfile
-}
-
-func (m *Model) isGuessed() bool { return m.profile == &m.guessedProfile }

@@ -17,54 +17,70 @@ const (
 // fullHaloLoads is how many loads, besides that of the centre, give a stencil the whole of Constants.Halo.
 const fullHaloLoads = 8
 
-// traffic returns the cache lines that a warp looks up, and the sectors that a block moves to or
-// from the L2 cache.
-func (m *Model) traffic(launched *block) (lines, sectors float64) {
+// traffic is what a block asks of global memory.
+type traffic struct {
+	// lines is the cache lines that one warp looks up.
+	lines amount
+	// sectors is those that the whole block moves to or from the L2 cache.
+	sectors amount
+	// rowLoads is the loads of one thread in block-strided loops.
+	rowLoads amount
+}
+
+func (m *Model) trafficOf(l *layout, launched *block) traffic {
 	c := m.constants
-	for i := range m.profile.Accesses {
-		a := &m.profile.Accesses[i]
+	var lines, sectors, rowLoads amount
+	for i := range l.accesses {
+		a := &l.accesses[i]
 		b := launched
 		if a.Turned {
 			b = new(launched.transposed())
 		}
-		count := a.Count
+		counts := l.counts[i]
 		if a.PerBlock {
-			count = max(count/b.threads, a.Sites)
+			for j, count := range counts {
+				counts[j] = max(count/b.threads, a.Sites)
+			}
+			if !a.Store {
+				rowLoads.add(&counts, 1/a.Sites)
+			}
 		}
 		warpLines := touched(a, &b.warpExtent, lineSize)
-		lines += count * warpLines
+		lines.add(&counts, warpLines)
+		// share is the fraction of the accesses that reach the L2 cache.
+		share := 1.0
 
 		if a.Store {
 			// The L1 cache writes through, so only what one warp stores together is combined.
 			if size := structSize(a); size > 0 && size <= widestCombined {
-				count *= a.Bytes / size
+				share = a.Bytes / size
 			}
-			lines += c.StoreLine * count * warpLines
-			sectors += c.Store * count * b.warps * touched(a, &b.warpExtent, sectorSize)
+			lines.add(&counts, c.StoreLine*share*warpLines)
+			sectors.add(&counts, c.Store*share*b.warps*touched(a, &b.warpExtent, sectorSize))
 			continue
 		}
 
 		if m.isBroadcast(a) {
-			count *= c.Broadcast
+			share = c.Broadcast
 		}
 		// Several load instructions with one pattern are mostly a stencil's. Between them they read the
 		// block's elements once, and its halo.
 		withHalo := b.size
 		for axis := range withHalo {
-			if a.Sites > 1 && m.problem[axis] > 1 {
+			if a.Sites > 1 && m.spans[axis] {
 				withHalo[axis] += c.Halo * min(a.Sites-1, fullHaloLoads) / fullHaloLoads
 			}
 		}
-		sectors += count / a.Sites * touched(a, &withHalo, sectorSize)
+		sectors.add(&counts, share/a.Sites*touched(a, &withHalo, sectorSize))
 	}
-	return lines, sectors
+	return traffic{lines: lines, sectors: sectors, rowLoads: rowLoads}
 }
 
 // isBroadcast reports whether an access has the same address all along one of the problem's axes.
 // Its array is then small beside the problem, and mostly stays in the caches.
 func (m *Model) isBroadcast(a *behavior.Access) bool {
-	for axis, elements := range &m.problem {
-		if elements > 1 && a.Step[axis] == 0 && a.Rows[axis] == 0 {
+	for axis, isSpanned := range m.spans {
+		if isSpanned && a.Step[axis] == 0 && a.Rows[axis] == 0 {
 			return true
 		}
 	}

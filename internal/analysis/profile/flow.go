@@ -12,6 +12,10 @@ import (
 type flow struct {
 	body *ptx.Body
 	code []ptx.Instruction
+	// trace is nil unless a real launch is known.
+	trace *trace
+	// writes counts the instructions that write each register.
+	writes []int
 	// registers holds the value of each register, by its number.
 	registers []value
 	// results holds what each instruction computed, and for a memory access its address.
@@ -23,17 +27,18 @@ type flow struct {
 }
 
 // newFlow takes two passes, so that what a loop's end adds to a value also reaches its start.
-func newFlow(body *ptx.Body) *flow {
+func newFlow(body *ptx.Body, t *trace) *flow {
 	f := &flow{
 		body:      body,
 		code:      body.Instructions,
+		trace:     t,
+		writes:    make([]int, len(body.Registers)),
 		registers: make([]value, len(body.Registers)),
 		results:   make([]value, len(body.Instructions)),
 	}
-	writes := make([]int, len(body.Registers))
 	for i := range f.code {
 		for register := range f.code[i].Written() {
-			writes[register]++
+			f.writes[register]++
 		}
 	}
 	hasValue := make([]bool, len(body.Registers))
@@ -41,7 +46,7 @@ func newFlow(body *ptx.Body) *flow {
 		for i := range f.code {
 			v := f.execute(i)
 			for register := range f.code[i].Written() {
-				if hasValue[register] && writes[register] > 1 {
+				if hasValue[register] && f.writes[register] > 1 {
 					f.registers[register] = merge(f.registers[register], v)
 				} else {
 					f.registers[register] = v
@@ -80,6 +85,7 @@ func (f *flow) execute(i int) value {
 	}
 	if strings.HasPrefix(in.Name, "mul") || strings.HasPrefix(in.Name, "mad") {
 		f.noteProduct(a, b)
+		a, b = f.withRecordedPitch(in, 1), f.withRecordedPitch(in, 2)
 	}
 	f.results[i] = arithmetic(in, a, b, f.operand(in, 3))
 	return f.results[i]

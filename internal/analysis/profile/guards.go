@@ -69,12 +69,33 @@ func combine(operation string, a, b narrowing) narrowing {
 func (f *flow) toOneThread(setp *ptx.Instruction) narrowing {
 	index, other := f.operand(setp, 1), f.operand(setp, 2)
 	isThreadIndex := !index.from.has(blockIndex|wrapped) && index.loads == 0
+	if !isThreadIndex || !other.isConstant {
+		return narrowing{}
+	}
+	return whereEqual(setp, index.from&anyThread)
+}
+
+// toOneIndex is the guardKind of a condition such as x == 0, where x is an index into the grid. It gives x for any
+// axis, so that `x == 0 || y == 0` narrows too.
+func (f *flow) toOneIndex(setp *ptx.Instruction) narrowing {
+	index, other := f.operand(setp, 1), f.operand(setp, 2)
+	if other.varies() {
+		index, other = other, index
+	}
+	isPlain := index.loads == 0 && !index.from.has(wrapped|rounded|gridSize)
+	if !isPlain || !index.varies() || !index.from.has(blockIndex) || other.varies() {
+		return narrowing{}
+	}
+	return whereEqual(setp, threadX)
+}
+
+// whereEqual returns the narrowing of a comparison that is true, or false, in one thread on some axes.
+func whereEqual(setp *ptx.Instruction, axes source) narrowing {
 	switch {
-	case !isThreadIndex || !other.isConstant:
 	case setp.Has("eq"):
-		return narrowing{ifTrue: index.from & anyThread}
+		return narrowing{ifTrue: axes}
 	case setp.Has("ne"):
-		return narrowing{ifFalse: index.from & anyThread}
+		return narrowing{ifFalse: axes}
 	}
 	return narrowing{}
 }

@@ -35,7 +35,7 @@ func TestWhatCannotBeFollowedIsOpaque(t *testing.T) {
 				m.Reach(f) // Every kernel uses up some of the module's limit.
 			}
 		}
-		opaque := profile.Of(m, m.Functions[len(m.Functions)-1], devices.MaxThreadsPerBlock).Opaque
+		opaque := profile.Of(m, m.Functions[len(m.Functions)-1], devices.MaxThreadsPerBlock, nil).Opaque
 		if !strings.Contains(opaque, want) {
 			t.Errorf("the last kernel is opaque because %q, want %q", opaque, want)
 		}
@@ -44,6 +44,8 @@ func TestWhatCannotBeFollowedIsOpaque(t *testing.T) {
 
 func FuzzProfile(f *testing.F) {
 	f.Add("ld.param;")
+	f.Add("L:\nld.global.f32 %f1, [%r1];\nbra L;")
+	f.Add("ld.param.v2.u32 {%r4, %r5}, [p+-4];\nrem.s32 %r6, %r2, %r1;\nshl.b64 %r7, %r2, 999;\nbra;\nselp;")
 	f.Add("setp.ne.s32 %p1, %r1, 0;\n@%p1 bra E;\nst;\nE:\nshfl.sync.b32 %r2, %r1, 1;\nprmt.b32 %r3, %r1, %r2, 4;\ntrap;")
 	f.Add("L:\nadd.f32 %f1, %f1, 0f7FC00000;\nsetp.lt.f32 %p1, %f1, 0f42C80000;\n@%p1 bra L;")
 	f.Add(`.shared .b8 s[64]; mad.lo.s32 %r4, %r3, %r2, %r1;
@@ -57,9 +59,11 @@ E: call k; /* c */`)
 		if err != nil {
 			return
 		}
-		p := profile.Of(m, m.Functions[0], devices.MaxThreadsPerBlock)
-		if _, err := json.Marshal(p); err != nil {
-			t.Errorf("a count is not finite: %+v", *p)
+		for _, launch := range []*profile.Launch{nil, {Block: [3]int64{64, 2, 1}, Grid: [3]int64{9, 1, 1}}} {
+			p := profile.Of(m, m.Functions[0], devices.MaxThreadsPerBlock, launch)
+			if _, err := json.Marshal(p); err != nil {
+				t.Errorf("a count is not finite: %+v", *p)
+			}
 		}
 	})
 }

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -10,6 +11,12 @@ type loop struct {
 	first, last int
 	// trips is how often a thread runs it. For a block-strided loop it is for the block as a whole.
 	trips float64
+	// guessed is true if neither the code nor a recording shows the trips.
+	guessed bool
+	// gridStride is true if it advances by the grid's size.
+	gridStride bool
+	// isRemainder is true if it does the trips that an unrolled loop leaves.
+	isRemainder bool
 	// blockStrided is true if it advances by the block's size, so that the block's threads divide its work.
 	blockStrided bool
 	// divergent is true if threads leave it after different numbers of trips.
@@ -56,23 +63,38 @@ func (f *flow) findLoops() []loop {
 		loops[i].measure(f.counterOf(loops[i]))
 	}
 	slices.SortFunc(loops, func(a, b loop) int { return cmp.Compare(a.first, b.first) })
+	for i := 1; i < len(loops); i++ {
+		// The compiler unrolls a grid-stride loop into two. The first has the source's body, and stands for both.
+		rest, unrolled := &loops[i-1], &loops[i]
+		if rest.isRemainder && unrolled.gridStride && rest.last < unrolled.first {
+			unrolled.trips = 0
+		}
+	}
 	return loops
 }
 
-// exitPredicates returns the registers that decide whether a loop goes on.
+// exits yields the indexes of the branches that decide whether a loop goes on.
+func (f *flow) exits(l loop) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := l.first; i <= l.last; i++ {
+			if !isGuardedBranch(&f.code[i]) {
+				continue
+			}
+			target := f.targetOf(&f.code[i])
+			endsTrip := target <= l.first || target > l.last
+			isAtEnd := i >= l.last-1
+			if (endsTrip || isAtEnd) && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// exitPredicates returns the registers that those branches test.
 func (f *flow) exitPredicates(l loop) map[int64]bool {
 	predicates := map[int64]bool{}
-	for i := l.first; i <= l.last; i++ {
-		in := &f.code[i]
-		if !isGuardedBranch(in) {
-			continue
-		}
-		target := f.targetOf(in)
-		endsTrip := target <= l.first || target > l.last
-		isAtEnd := i >= l.last-1
-		if endsTrip || isAtEnd {
-			predicates[in.Guard.Number] = true
-		}
+	for exit := range f.exits(l) {
+		predicates[f.code[exit].Guard.Number] = true
 	}
 	return predicates
 }
@@ -153,29 +175,33 @@ func (l *loop) measure(c counter) {
 	perThread := c.from.has(anyThread)
 	blockStrided := c.byBlock && perThread
 	l.literalStride = c.withoutBlock && perThread
+	l.gridStride = c.byGrid
+	l.isRemainder = c.isRemainder()
 	if c.byGrid || blockStrided && c.toBlock {
 		l.trips = 1 // Its work is the problem's own, or a tile of about one element for each thread.
 		return
 	}
 	l.blockStrided = blockStrided
 	followsGlobalIndex := perThread && c.from.has(blockIndex)
-	l.divergent = !blockStrided && followsGlobalIndex && c.increment <= usualUnrolling
-	l.trips = c.trips(blockStrided)
+	l.divergent = !blockStrided && !c.from.has(gridSize) && followsGlobalIndex && c.increment <= usualUnrolling
+	l.trips, l.guessed = c.trips(blockStrided)
 }
 
-func (c *counter) trips(blockStrided bool) float64 {
+func (c *counter) isRemainder() bool { return c.from.has(wrapped) && c.increment == 1 }
+
+func (c *counter) trips(blockStrided bool) (trips float64, guessed bool) {
 	const maxLimit = 1e6 // A larger constant is a cap that is seldom reached.
 	switch {
 	case c.from&^wrapped == blockSize:
-		return usualTreeTrips
+		return usualTreeTrips, false
 	case c.limit > 1 && c.limit < maxLimit:
-		return max(c.limit/max(c.increment, 1), 1)
+		return max(c.limit/max(c.increment, 1), 1), false
 	case blockStrided && c.walksOwnData:
-		return usualRowTrips
+		return usualRowTrips, true
 	case blockStrided:
-		return usualTableTrips
-	case c.from.has(wrapped) && c.increment == 1:
-		return 1 // It finishes what an unrolled loop has left.
+		return usualTableTrips, true
+	case c.isRemainder():
+		return 1, false
 	}
-	return usualTrips / min(max(c.increment, 1), usualUnrolling)
+	return usualTrips / min(max(c.increment, 1), usualUnrolling), true
 }

@@ -11,7 +11,10 @@
 //  2. loops.go finds the loops and guesses their lengths, and guards.go finds the code that only some threads
 //     run. Together they give each instruction a weight (weights.go).
 //  3. signs.go, signs_shared.go and axes.go look for signs of dependence on the block.
-//  4. work.go adds up instructions and memory accesses, and grid.go says how the grid covers the problem.
+//  4. grid.go says how the grid covers the problem.
+//  5. Where a real launch is known, trace.go runs one of its threads in integers (integer.go), and recorded.go
+//     replaces the guesses with what that shows.
+//  6. work.go adds up instructions and memory accesses.
 package profile
 
 import (
@@ -42,11 +45,12 @@ type analysis struct {
 	// weights has an element for each instruction, and patterns one for each of Accesses.
 	weights  []weight
 	patterns []pattern
+	tallies  tallies
 }
 
 // Of returns the profile of a kernel of a module, without its Proofs. maxThreads is the largest block that
-// the kernel's launch bounds allow.
-func Of(m *ptx.Module, kernel *ptx.Function, maxThreads int) *behavior.Profile {
+// the kernel's launch bounds allow. recorded is a real launch of the kernel, or nil.
+func Of(m *ptx.Module, kernel *ptx.Function, maxThreads int, recorded *Launch) *behavior.Profile {
 	reach := m.Reach(kernel)
 	a := analysis{debug: m.Debug, reached: reach.Functions, maxThreads: maxThreads}
 	// A callee in another module is taken to compute, and not to index, unless the kernel does no indexing.
@@ -64,6 +68,10 @@ func Of(m *ptx.Module, kernel *ptx.Function, maxThreads int) *behavior.Profile {
 	a.ShapeBound = cmp.Or(a.axisWithoutSize(), a.ShapeBound)
 	if a.Opaque == "" {
 		a.readGrid()
+		if recorded != nil {
+			a.useLaunch(kernel, recorded)
+		}
+		a.countWork()
 	}
 	return new(a.Profile) // A copy lets the rest of the analysis be freed.
 }
@@ -96,13 +104,12 @@ func (a *analysis) follow(kernel *ptx.Function) (opaque string) {
 	if err != nil {
 		return fmt.Sprintf("it does not parse (%v)", err)
 	}
-	a.flow = newFlow(body)
+	a.flow = newFlow(body, nil)
 	a.loops = a.findLoops()
 	a.weights = a.weigh(a.loops)
 	a.ShapeBound = a.findSign()
 	if a.debug {
 		return "it is a debug build"
 	}
-	a.countWork()
 	return ""
 }

@@ -15,6 +15,13 @@ type pattern struct {
 	array  string
 }
 
+// tallies holds the counts of a profile while they are added up.
+type tallies struct {
+	instructions, roundTrips, blockInstructions, blockAtomics tally
+	// accesses has an element for each of the profile's Accesses.
+	accesses []tally
+}
+
 // unusualCosts holds an instruction's share of an SM's time, where that is not 1.
 var unusualCosts = map[string]float64{
 	"mov": 0.1, "cvta": 0,
@@ -37,6 +44,7 @@ func costOf(in *ptx.Instruction) float64 {
 // countWork estimates what a thread and a block execute, and where they touch memory.
 func (a *analysis) countWork() {
 	a.Divergent = slices.ContainsFunc(a.loops, func(l loop) bool { return l.divergent })
+	a.GridStride = slices.ContainsFunc(a.loops, func(l loop) bool { return l.gridStride })
 	var usedAxes source
 	for axis, ignored := range a.IgnoresAxis {
 		if !ignored {
@@ -44,22 +52,33 @@ func (a *analysis) countWork() {
 		}
 	}
 	for i, w := range a.weights {
+		if w.times == 0 {
+			continue
+		}
 		in := &a.code[i]
 		cost := costOf(in) * w.times
 		byOneThread := w.oneThreadOn&usedAxes == usedAxes
 		switch {
 		case byOneThread:
-			a.BlockInstructions += cost * devices.WarpSize // One thread takes its warp's whole turn.
+			// One thread takes its warp's whole turn.
+			a.tallies.blockInstructions[w.certainty] += cost * devices.WarpSize
 		case w.perBlock:
-			a.BlockInstructions += cost
+			a.tallies.blockInstructions[w.certainty] += cost
 		default:
-			a.Instructions += cost
+			a.tallies.instructions[w.certainty] += cost
 		}
 		if isBarrier(in) {
 			a.Barriers += w.times
 		} else if isGlobalAccess(in) {
 			a.countGlobalAccess(in, &a.results[i], w, byOneThread)
 		}
+	}
+	a.Instructions, a.InstructionsDoubt = a.tallies.instructions.total()
+	a.BlockInstructions, a.BlockInstructionsDoubt = a.tallies.blockInstructions.total()
+	a.BlockAtomics, a.BlockAtomicsDoubt = a.tallies.blockAtomics.total()
+	a.RoundTrips, a.RoundTripsDoubt = a.tallies.roundTrips.total()
+	for i := range a.Accesses {
+		a.Accesses[i].Count, a.Accesses[i].Doubt = a.tallies.accesses[i].total()
 	}
 }
 
@@ -71,22 +90,23 @@ func (a *analysis) countGlobalAccess(in *ptx.Instruction, address *value, w weig
 		a.countBlockAtomic(in, w)
 	case isAtomic(in) && threadsCooperate && sameForAllBlocks:
 		// Every block adds to the same few places. A warp's worth of them goes in one request.
-		a.BlockAtomics += max(w.times/devices.WarpSize, 1)
+		a.tallies.blockAtomics[w.certainty] += max(w.times/devices.WarpSize, 1)
 	case byOneThread, w.perBlock && sameForAllBlocks:
 		// One thread's accesses are few, and a table that every block reads stays in the cache.
 	default:
 		a.addAccess(in, address, w)
 		if !isWrite(in) && !w.perBlock {
-			a.RoundTrips = max(a.RoundTrips, float64(address.loads+1)*w.times)
+			longest := &a.tallies.roundTrips[w.certainty]
+			*longest = max(*longest, float64(address.loads+1)*w.times)
 		}
 	}
 }
 
 // countBlockAtomic counts an atomic that only the first thread on some axis makes.
 func (a *analysis) countBlockAtomic(in *ptx.Instruction, w weight) {
-	a.BlockAtomics += w.times
+	a.tallies.blockAtomics[w.certainty] += w.times
 	if isFloat(in) {
-		a.BlockAtomics += w.times // It holds its address about twice as long.
+		a.tallies.blockAtomics[w.certainty] += w.times // It holds its address about twice as long.
 	}
 	for axis, ignored := range a.IgnoresAxis {
 		if !ignored && !w.oneThreadOn.has(threadAxis(axis)) {
@@ -117,8 +137,9 @@ func (a *analysis) addAccess(in *ptx.Instruction, address *value, w weight) {
 		i = len(a.patterns)
 		a.patterns = append(a.patterns, p)
 		a.Accesses = append(a.Accesses, access)
+		a.tallies.accesses = append(a.tallies.accesses, tally{})
 	}
-	a.Accesses[i].Count += w.times
+	a.tallies.accesses[i][w.certainty] += w.times
 	a.Accesses[i].Sites++
 }
 

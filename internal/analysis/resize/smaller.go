@@ -136,30 +136,29 @@ func (s *shrinking) launchOf(block occupancy.Dim3) (l occupancy.Launch, tile occ
 
 // best returns the launch that the cost model prefers, among those with a wanted block that are proven and succeed.
 func (s *shrinking) best(wanted func(occupancy.Dim3) bool) (best occupancy.Launch, found bool) {
-	var problem occupancy.Dim3
+	problem := cost.Problem{Rank: s.failing.Block.Rank()}
 	if s.gridIsKnown() {
 		_, tile := s.launchOf(s.failing.Block)
 		for axis, blocks := range s.failing.Grid {
-			problem[axis] = blocks * tile[axis]
+			problem.Size[axis] = blocks * tile[axis]
 		}
 	}
 	mostDemanding := slices.MaxFunc(s.kernels, func(a, b *occupancy.Kernel) int {
 		return a.Registers.Max - b.Registers.Max
 	})
-	var model cost.Model
-	model.Init(cost.Fitted(), s.device, mostDemanding, problem)
+	model := cost.New(cost.Fitted(), s.device, mostDemanding, problem)
 
-	leastTime := math.Inf(1)
+	leastScore := math.Inf(1)
 	for block := range blocksUpTo(s.failing.Block) {
 		launch, tile := s.launchOf(block)
 		if !wanted(block) || !s.admits(&launch) || !s.succeeds(&launch) {
 			continue
 		}
 		resident := occupancy.Evaluate(s.device, mostDemanding, &launch).BlocksPerSM
-		terms := model.Estimate(cost.Launch{Launch: &launch, Tile: &tile, BlocksPerSM: resident})
-		if time := terms.Total(); !found || time < leastTime {
+		estimate := model.Estimate(cost.Launch{Launch: &launch, Tile: &tile, BlocksPerSM: resident})
+		if score := model.Score(&estimate); !found || score < leastScore {
 			best = launch
-			leastTime = time
+			leastScore = score
 			found = true
 		}
 	}

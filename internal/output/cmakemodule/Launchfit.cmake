@@ -678,10 +678,11 @@ function(_launchfit_add_tuning target)
   set(probe ${target}_launchfit_probe)
   get_target_property(source_dir ${target} SOURCE_DIR)
   _launchfit_variant_flags(${target} variant_flags)
+  # The probe launches the stand-in blocks. --no-find keeps those from passing for the author's.
   add_custom_command(
     OUTPUT "${CONFIG_DIR}/tuned.stamp"
     BYPRODUCTS ${outputs}
-    COMMAND "${EXECUTABLE}" tune --quiet ${TUNE_FLAGS} ${variant_flags} "--namespace=${NAMESPACE}"
+    COMMAND "${EXECUTABLE}" tune --quiet --no-find ${TUNE_FLAGS} ${variant_flags} "--namespace=${NAMESPACE}"
             --format=header,toml "--out=${CONFIG_DIR}/include" "$<TARGET_FILE:${probe}>"
     COMMAND "${CMAKE_COMMAND}" -E touch "${CONFIG_DIR}/tuned.stamp"
     DEPENDS ${probe} "${DIR}/inputs.txt"

@@ -98,6 +98,9 @@ func markOf(p *tuner.Pick) string {
 	}
 	switch resize.Verdict(p.Resizable) {
 	case resize.Unknown:
+		if p.CodeBlock == tuner.CodeBlockKept {
+			return inCode
+		}
 		return "unproven"
 	case resize.IfDivisible:
 		return p.Resizable

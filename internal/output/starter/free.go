@@ -39,6 +39,9 @@ func (u *usage) freeRule() (r *Rule, obstacle string) {
 
 	r = d.rule()
 	r.suffix = u.suffix("free")
+	if code.IsKnown(u.block) {
+		r.codeBlocks = []occupancy.Dim3{u.block}
+	}
 	r.notes.Add("The block is free: " + judgement.Reason + ".")
 	for _, failure := range u.failures(u.sites) {
 		if !resize.SmallerBlockMends(failure.Result) && failure.Cause != occupancy.BadBlock {

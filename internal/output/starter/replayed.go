@@ -3,7 +3,6 @@ package starter
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/basics/cppname"
@@ -138,7 +137,7 @@ func (r *Replayed) Forms() (forms []*Rule, obstacle string) {
 // unproven returns the rule of a form that no proof covers.
 func (r *Replayed) unproven(keepsGrid bool) *Rule {
 	u := r.usage
-	rule := &Rule{}
+	rule := &Rule{codeBlocks: []occupancy.Dim3{u.block}}
 	if keepsGrid {
 		rule.set("problem", array(u.problem(occupancy.Dim3{1, 1, 1}, u.rank())), "The code's grid, which is kept.")
 		rule.set("tile", array(slices.Repeat([]int64{1}, u.rank())), "")
@@ -166,18 +165,9 @@ func (k key) isVerified() bool { return k.name == "verified" }
 
 // WithVerified returns a copy of the rule that allows only the given blocks. evidence takes the place of its comments.
 func (r *Rule) WithVerified(blocks []occupancy.Dim3, evidence ...string) *Rule {
-	const blocksPerLine = 8
-	var lines []string
-	for ofLine := range slices.Chunk(blocks, blocksPerLine) {
-		var items []string
-		for _, block := range ofLine {
-			items = append(items, array(block[:block.Rank()]))
-		}
-		lines = append(lines, "  "+strings.Join(items, ", ")+",")
-	}
 	listed := *r
 	listed.keys = slices.DeleteFunc(slices.Clone(r.keys), key.isVerified)
-	listed.set("verified", "[\n"+strings.Join(lines, "\n")+"\n]", "")
+	listed.set("verified", blockArray(blocks), "")
 	listed.notes = evidence
 	return &listed
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/launchfit/launchfit/internal/basics/words"
 	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/internal/reading/code"
+	"github.com/launchfit/launchfit/occupancy"
 )
 
 // A Rule is one table of the config.
@@ -26,6 +27,8 @@ type Rule struct {
 	// isReplayed is true if bench may change the keys. The rule's name must then not depend on them.
 	isReplayed bool
 	keys       []key
+	// codeBlocks are those of the launches that a free rule stands for. They are no part of its meaning.
+	codeBlocks []occupancy.Dim3
 	// places and notes become comments above the table.
 	places, notes words.Set
 }
@@ -75,8 +78,13 @@ func (r *Rule) Parse() (*config.Rule, error) {
 	return parsed, nil
 }
 
-// absorb adds the comments of another rule with the same meaning.
+// absorb adds the comments and the code's blocks of another rule with the same meaning.
 func (r *Rule) absorb(other *Rule) {
+	for _, block := range other.codeBlocks {
+		if !slices.Contains(r.codeBlocks, block) {
+			r.codeBlocks = append(r.codeBlocks, block)
+		}
+	}
 	r.places.Add(other.places...)
 	r.notes.Add(other.notes...)
 }
@@ -118,7 +126,11 @@ func (r *Rule) Lines() []string {
 	if r.match != r.name {
 		add("match = "+tomlfile.Quote(r.match), r.commentedOut)
 	}
-	for _, k := range r.keys {
+	keys := r.keys
+	if len(r.codeBlocks) > 0 {
+		keys = append(slices.Clip(keys), key{name: "code_blocks", value: blockArray(r.codeBlocks)})
+	}
+	for _, k := range keys {
 		line := k.name + " = " + k.value
 		if k.remark != "" {
 			line += "  " + comment(k.remark)
@@ -139,4 +151,21 @@ func array(sizes []int64) string {
 		items[i] = strconv.FormatInt(n, 10)
 	}
 	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// blockArray returns blocks as TOML: "[[32, 8]]" for one, and rows of them for several.
+func blockArray(blocks []occupancy.Dim3) string {
+	const blocksPerLine = 8
+	var items []string
+	for _, block := range blocks {
+		items = append(items, array(block[:block.Rank()]))
+	}
+	if len(items) == 1 {
+		return "[" + items[0] + "]"
+	}
+	text := "[\n"
+	for ofLine := range slices.Chunk(items, blocksPerLine) {
+		text += "  " + strings.Join(ofLine, ", ") + ",\n"
+	}
+	return text + "]"
 }

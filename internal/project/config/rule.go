@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
@@ -27,7 +28,7 @@ const MaxProblem = 1 << 48
 
 var ruleKeys = []string{
 	"match", "problem", "block", "dynamic_smem", "require", "tile", "grid", "smem_opt_in", "launch_bounds",
-	"same_block_as", "not_on", "verified", "bench", "source", "flags", "params", CapName,
+	"same_block_as", "not_on", "verified", "code_blocks", "bench", "source", "flags", "params", CapName,
 }
 
 // A Rule says which launches of some kernels are correct.
@@ -54,6 +55,8 @@ type Rule struct {
 	// Verified lists the only blocks that may be picked, at which the kernels were seen to be right. Axes is narrowed
 	// to their values. It is nil if the rule has no such list.
 	Verified []occupancy.Dim3
+	// CodeBlocks are those that the program's author gave the kernels. It is nil if the rule does not say.
+	CodeBlocks []occupancy.Dim3
 
 	// DynamicSmem is nil if the kernel needs none.
 	DynamicSmem *expr.Expr
@@ -118,6 +121,7 @@ func parseRule(name string, v tomlfile.Value, dir string) (*Rule, error) {
 	read.variants(r, v, dir)
 	read.block(r, v.Get("block"))
 	read.verified(r, v.Get("verified"))
+	r.CodeBlocks = read.blocks(v.Get("code_blocks"), math.MaxInt32) // A program may have a block that no GPU takes.
 	if smem := v.Get("dynamic_smem"); smem.Exists() {
 		r.DynamicSmem = read.size(smem, 0, r.names(blockVariables))
 	}
@@ -161,6 +165,19 @@ func (read *Reader) Dim(v tomlfile.Value, most int64) occupancy.Dim3 {
 		d[axis] = read.Int(item, 1, most)
 	}
 	return d
+}
+
+// blocks reads a list of blocks, whose axes have up to most threads.
+func (read *Reader) blocks(v tomlfile.Value, most int64) []occupancy.Dim3 {
+	var blocks []occupancy.Dim3
+	for _, item := range v.List() {
+		if _, isList := item.Raw().([]any); !isList {
+			read.Keep(v.Errorf("expected a list of blocks, such as [[128], [256]] or [[32, 8], [16, 16]]"))
+			return nil
+		}
+		blocks = append(blocks, read.Dim(item, most))
+	}
+	return blocks
 }
 
 // size reads a number, or an expression that gives one.

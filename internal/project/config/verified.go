@@ -14,13 +14,7 @@ func (read *Reader) verified(r *Rule, v tomlfile.Value) {
 	if !v.Exists() {
 		return
 	}
-	for _, item := range v.List() {
-		if _, isList := item.Raw().([]any); !isList {
-			read.Keep(v.Errorf("expected a list of blocks, such as [[128], [256]] or [[32, 8], [16, 16]]"))
-			return
-		}
-		r.Verified = append(r.Verified, read.Dim(item, devices.MaxThreadsPerBlock))
-	}
+	r.Verified = read.blocks(v, devices.MaxThreadsPerBlock)
 	r.Verified = slices.DeleteFunc(r.Verified, func(block occupancy.Dim3) bool { return !r.AxesAllow(block) })
 	if len(r.Verified) == 0 {
 		read.Keep(v.Errorf("this lists no block that the rule allows"))

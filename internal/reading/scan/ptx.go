@@ -57,7 +57,7 @@ func (s *scanner) inspectPTX(m *ptx.Module, kernels []*occupancy.Kernel) {
 		}
 		header, body := f.Text()
 		k.CodeHash = code.Hash(header, body, deviceFunctionsHash)
-		k.Behavior = profile.Of(m, f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock))
+		k.Behavior = profile.Of(m, f, cmp.Or(k.LaunchBounds, devices.MaxThreadsPerBlock), s.Recorded[k.Symbol])
 		k.Behavior.Proofs = prover.Kernel(f)
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 
 	"github.com/launchfit/launchfit/devices"
+	"github.com/launchfit/launchfit/internal/analysis/profile"
 	"github.com/launchfit/launchfit/internal/basics/textfile"
 	"github.com/launchfit/launchfit/internal/reading/ar"
 	"github.com/launchfit/launchfit/internal/reading/blob"
@@ -46,6 +47,8 @@ type Options struct {
 	Inspect bool
 	// Analyses says which kernels' PTX Inspect analyses. Nil stands for all.
 	Analyses func(*occupancy.Kernel) bool
+	// Recorded holds a real launch of some kernels, by their symbols, for the analysis of their PTX.
+	Recorded map[string]*profile.Launch
 	// KeepCode keeps each image's content.
 	KeepCode bool
 	// FindLaunches also reads the launch sites in host code.

@@ -1,0 +1,104 @@
+package tuner_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/launchfit/launchfit/internal/basics/testenv"
+	"github.com/launchfit/launchfit/occupancy"
+	"github.com/launchfit/launchfit/occupancy/input"
+	"github.com/launchfit/launchfit/tuner"
+	"github.com/launchfit/launchfit/tuner/render"
+)
+
+// tuneExample tunes the Nano example, whose host code launches gain at 256 threads and the other kernels at 32x32.
+func tuneExample(t *testing.T, config string, findLaunches bool) *tuner.Result {
+	t.Helper()
+	paths := []string{testenv.Path(t, "examples/nano/filters.o")}
+	program := testenv.Must(input.Read(paths, input.Options{FindLaunches: findLaunches}))
+	options := tuner.Options{Config: testenv.Must(tuner.ParseConfig("launchfit.toml", config))}
+	return testenv.Must(tuner.Tune(program, lookup("nano"), options))
+}
+
+func pickNamed(t *testing.T, r *tuner.Result, name string) tuner.Pick {
+	t.Helper()
+	for _, p := range r.Picks {
+		if p.Name == name {
+			return p
+		}
+	}
+	t.Fatalf("%s has no pick; the failures are %v", name, r.Failures)
+	return tuner.Pick{}
+}
+
+func TestWhatBecomesOfTheCodesBlock(t *testing.T) {
+	const gain = "[kernel.gain]\nproblem = [2073600]\n"
+	for _, c := range []struct {
+		kernel, config string
+		outcome        tuner.CodeBlockOutcome
+		reason         string
+	}{
+		{"median", "", tuner.CodeBlockFails, "the code's 32x32 fails on sm_53; best of"},
+		{"blur", "", tuner.CodeBlockKept, "no other is proven"},
+		{"gain", gain + "code_blocks = [[32]]", tuner.CodeBlockSlower, "predicted to beat the code's 32 by more"},
+		{"gain", gain + "code_blocks = [[2048]]", tuner.CodeBlockFails, "the code's 2048 fails on any GPU"},
+		{"gain", gain + "block = { x = [64, 128] }", tuner.CodeBlockExcluded, "does not allow the code's"},
+		{"gain", gain + "block = [64]", "", "the rule fixes the block"},
+	} {
+		p := pickNamed(t, tuneExample(t, c.config, true), c.kernel)
+		if p.CodeBlock != c.outcome || !strings.Contains(p.Reason, c.reason) {
+			t.Errorf("%s with %q: %q, because %s", c.kernel, c.config, p.CodeBlock, p.Reason)
+		}
+	}
+	if p := pickNamed(t, tuneExample(t, gain, false), "gain"); p.CodeBlock != tuner.CodeBlockUnknown {
+		t.Errorf("without the host code, the outcome is %q", p.CodeBlock)
+	}
+}
+
+func TestASmallPredictedGainLeavesTheCodesBlock(t *testing.T) {
+	kernels := []occupancy.Kernel{kernel("scale", 90, 16)}
+	const rule = "[kernel.scale]\nproblem = [50000000]\n"
+	best := testenv.Must(tune(kernels, rule, lookup("h100"))).Picks[0].Block
+	var kept, replaced int
+	for threads := int64(32); threads <= 1024; threads += 32 {
+		p := testenv.Must(tune(kernels, fmt.Sprintf("%scode_blocks = [[%d]]", rule, threads), lookup("h100"))).Picks[0]
+		switch isOwn := p.Block == (dim{threads, 1, 1}); {
+		case isOwn != (p.CodeBlock == tuner.CodeBlockKept):
+			t.Errorf("from %d threads, the pick is %s and the outcome %q", threads, p.Block, p.CodeBlock)
+		case !isOwn:
+			replaced++
+		case p.Block != best:
+			kept++
+		}
+	}
+	if kept == 0 || replaced == 0 {
+		t.Errorf("%d blocks besides the best are kept, and %d are replaced", kept, replaced)
+	}
+}
+
+// A program that launches the pick shows it as the code's block, and tune --verify must still pass.
+func TestLaunchingThePickChangesNoGeneratedFile(t *testing.T) {
+	const rule = "[kernel.gain]\nproblem = [2073600]\ncode_blocks = [[%d]]"
+	for _, threads := range []int{32, 96, 256, 1024} {
+		before := tuneExample(t, fmt.Sprintf(rule, threads), false)
+		after := tuneExample(t, fmt.Sprintf(rule, pickNamed(t, before, "gain").Block[0]), false)
+		isSame := func(a, b []byte) bool { return string(a) == string(b) }
+		if !maps.EqualFunc(testenv.Must(render.Headers(before, "")), testenv.Must(render.Headers(after, "")), isSame) {
+			t.Errorf("the headers change once the code launches the pick, and not %d threads", threads)
+		}
+	}
+}
+
+func TestASuggestionHasTheAxesOfTheCodesBlock(t *testing.T) {
+	header := string(testenv.Must(render.Headers(tuneExample(t, "", true), ""))["launch_config_sm53.h"])
+	for _, want := range []string{"suggested_block = 1024;", "suggested_block_x = 32;", "suggested_block_y = 32;"} {
+		if !strings.Contains(header, want) {
+			t.Errorf("the header lacks %q:\n%s", want, header)
+		}
+	}
+	if strings.Contains(header, "required_block") {
+		t.Errorf("a suggestion passes for a required block:\n%s", header)
+	}
+}
