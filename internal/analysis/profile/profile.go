@@ -12,8 +12,8 @@
 //     run. Together they give each instruction a weight (weights.go).
 //  3. signs.go, signs_shared.go and axes.go look for signs of dependence on the block.
 //  4. grid.go says how the grid covers the problem.
-//  5. Where a real launch is known, trace.go runs one of its threads in integers (integer.go), and recorded.go
-//     replaces the guesses with what that shows.
+//  5. Where a real launch (launch.go) is known, trace.go runs one of its threads in integers (integer.go), and
+//     recorded.go replaces the guesses with what that shows.
 //  6. work.go adds up instructions and memory accesses.
 package profile
 

@@ -14,7 +14,6 @@ func (a *analysis) useLaunch(kernel *ptx.Function, launch *Launch) {
 		return
 	}
 	a.flow = newFlow(a.body, t)
-	blockThreads := float64(launch.Block[0] * launch.Block[1] * launch.Block[2])
 	for i := range a.loops {
 		l := &a.loops[i]
 		if !a.showsTrips(l) {
@@ -24,20 +23,21 @@ func (a *analysis) useLaunch(kernel *ptx.Function, launch *Launch) {
 		l.trips = float64(start.all) / float64(max(start.fromAbove, 1))
 		l.guessed = false
 		if l.blockStrided {
-			l.trips *= blockThreads
+			l.trips *= launch.blockThreads()
 		}
 	}
 	a.weights = a.weigh(a.loops)
-	for i, isReached := range t.reached(a.flow) {
+	for i, isReached := range t.mayRun(a.flow) {
 		if !isReached {
 			a.weights[i].times = 0
 		}
 	}
+	// The trips of a grid-stride loop depend on the grid, so its counts are for this launch only if they are known.
 	hasOpenStride := slices.ContainsFunc(a.loops, func(l loop) bool {
 		return l.gridStride && t.visits[l.first].all > 0 && !a.showsTrips(&l)
 	})
 	if !hasOpenStride {
-		a.RecordedThreads = blockThreads * float64(launch.Grid[0]) * float64(launch.Grid[1]) * float64(launch.Grid[2])
+		a.RecordedThreads = launch.threads()
 	}
 }
 

@@ -7,14 +7,6 @@ import (
 	"github.com/launchfit/launchfit/internal/reading/ptx"
 )
 
-// A Launch is one real launch of a kernel, as a recording has it.
-type Launch struct {
-	Block, Grid [3]int64
-	// Params holds the bytes of each parameter. If Packed is true, its one item holds them all with their padding.
-	Params [][]byte
-	Packed bool
-}
-
 // A trace is the run of one thread of a launch, as far as the arguments and its indexes decide it. Memory and
 // floats are unknown. The thread is the first of the middle block: it lies on no edge of the problem, and it does
 // what a block leaves to one thread.
@@ -34,19 +26,23 @@ type trace struct {
 type visits struct {
 	// all counts the times that it ran, and fromAbove those that did not come by a branch backwards.
 	all, fromAbove int
-	// For a branch, taken counts the times that it was taken. isOpen is true if its predicate was ever unknown.
+	// These are for a branch. It is open if its predicate was ever unknown.
 	taken  int
 	isOpen bool
 }
 
 // newTrace runs a kernel's thread. It returns nil if the thread leaves without touching global memory, as in a
-// grid that is far larger than its problem. Such a thread says nothing of the others.
+// grid that is far larger than its problem. Such a thread says nothing of the others. It also returns nil for a
+// launch or code that cannot be real.
 func newTrace(kernel *ptx.Function, body *ptx.Body, launch *Launch) *trace {
 	const maxSteps = 200_000 // A thread this long is long enough for any choice of block.
+	if !launch.isPlausible() || slices.ContainsFunc(body.Instructions, isOutsize) {
+		return nil
+	}
 	t := &trace{
 		body:      body,
 		launch:    launch,
-		params:    paramBytes(kernel.Params(), launch),
+		params:    launch.paramBytes(kernel.Params()),
 		registers: make([]integer, len(body.Registers)),
 		visits:    make([]visits, len(body.Instructions)),
 	}
@@ -71,23 +67,19 @@ func newTrace(kernel *ptx.Function, body *ptx.Body, launch *Launch) *trace {
 	return t
 }
 
-// paramBytes matches a launch's arguments to a kernel's parameters. It leaves out those that do not fit, as when
-// the kernel has changed since the recording.
-func paramBytes(params []*ptx.Variable, launch *Launch) map[*ptx.Variable][]byte {
-	bytesOf := map[*ptx.Variable][]byte{}
-	offset := 0
-	for i, param := range params {
-		align := max(param.Align, 1)
-		offset = (offset + align - 1) / align * align
-		switch {
-		case launch.Packed && len(launch.Params) == 1 && offset+param.Size <= len(launch.Params[0]):
-			bytesOf[param] = launch.Params[0][offset : offset+param.Size]
-		case !launch.Packed && len(launch.Params) == len(params) && len(launch.Params[i]) == param.Size:
-			bytesOf[param] = launch.Params[i]
-		}
-		offset += param.Size
+// isOutsize reports whether an instruction is far longer than any that PTX defines. A loop over it would be slow to
+// follow, however few the steps.
+func isOutsize(in ptx.Instruction) bool {
+	const maxModifiers, maxResults = 32, 512
+	return len(in.Modifiers) > maxModifiers || len(in.Operands) > 0 && countElements(&in.Operands[0]) > maxResults
+}
+
+func countElements(operand *ptx.Operand) int {
+	count := len(operand.Elements)
+	for i := range operand.Elements {
+		count += countElements(&operand.Elements[i])
 	}
-	return bytesOf
+	return count
 }
 
 // step runs the ith instruction, and returns the index of the next.
@@ -203,8 +195,8 @@ func (t *trace) special(name string) integer {
 // decides reports whether the trace shows all that the ith instruction, a branch, does.
 func (t *trace) decides(i int) bool { return t != nil && t.visits[i].all > 0 && !t.visits[i].isOpen }
 
-// reached says of each instruction whether the thread may run it, with any content of memory.
-func (t *trace) reached(f *flow) []bool {
+// mayRun says of each instruction whether the thread may run it, with any content of memory.
+func (t *trace) mayRun(f *flow) []bool {
 	isReached := make([]bool, len(f.code))
 	for pending := []int{0}; len(pending) > 0; {
 		i := pending[len(pending)-1]
