@@ -2,86 +2,28 @@ package tuner
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/cost"
-	"github.com/launchfit/launchfit/internal/analysis/plan"
+	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/occupancy"
 )
 
-// This file holds the picks to the blocks that the program has already. Their author may know what the model
+// This file decides whether a pick stays at a block that the program has already. Its author may know what the model
 // does not, and a user who is made slower once will not trust another pick.
-
-// launchSites holds, by symbol, the sites that show their whole block.
-type launchSites map[string][]*code.Site
-
-func sitesWithBlocks(sites []code.Site) launchSites {
-	bySymbol := launchSites{}
-	for i := range sites {
-		if site := &sites[i]; code.IsKnown(site.Block) && !site.HasPlaceholder() {
-			bySymbol[site.Symbol] = append(bySymbol[site.Symbol], site)
-		}
-	}
-	return bySymbol
-}
-
-// of returns the sites of a rule's kernels. If some of them cover exactly its problem, the rest are another rule's.
-func (all launchSites) of(b *plan.Binding) []*code.Site {
-	var sites, covering []*code.Site
-	for _, symbol := range b.Symbols {
-		for _, site := range all[symbol] {
-			sites = append(sites, site)
-			if b.Rank > 0 && coveredBy(site, b.Rule) == b.Problem {
-				covering = append(covering, site)
-			}
-		}
-	}
-	if len(covering) > 0 {
-		return covering
-	}
-	return sites
-}
-
-// coveredBy returns the problem that a site's grid covers under a rule, or zero if that is unknown.
-func coveredBy(site *code.Site, r *config.Rule) (problem occupancy.Dim3) {
-	if r.Grid != config.Cover || !code.IsKnown(site.Grid) {
-		return occupancy.Dim3{}
-	}
-	shape, objection, err := r.ShapeOf(site.Block, new(config.Variables))
-	if err != nil || objection.Exists() {
-		return occupancy.Dim3{}
-	}
-	for axis, blocks := range site.Grid {
-		problem[axis] = blocks * shape.Tile[axis]
-	}
-	return problem
-}
-
-// codeBlocksOf returns the blocks that the author gave a rule's kernels. The rule's own list comes before the sites,
-// since a program that launches the picks no longer shows them.
-func codeBlocksOf(r *config.Rule, sites []*code.Site) []occupancy.Dim3 {
-	blocks := slices.Clone(r.CodeBlocks)
-	if blocks == nil {
-		for _, site := range sites {
-			blocks = append(blocks, site.Block)
-		}
-	}
-	return distinct(blocks)
-}
-
-// distinct sorts blocks in place, and returns each once.
-func distinct(blocks []occupancy.Dim3) []occupancy.Dim3 {
-	slices.SortFunc(blocks, func(a, b occupancy.Dim3) int { return slices.Compare(a[:], b[:]) })
-	return slices.Compact(blocks)
-}
 
 // A codeBlockChoice says what became of the code's block. It is zero if the model did not choose.
 type codeBlockChoice struct {
 	outcome CodeBlockOutcome
 	reason  string
+}
+
+func choose(outcome CodeBlockOutcome, format string, args ...any) codeBlockChoice {
+	return codeBlockChoice{outcome: outcome, reason: fmt.Sprintf(format, args...)}
 }
 
 // weighCodeBlock puts first in a ranking the block that should be picked, given those of the code.
@@ -93,31 +35,79 @@ func (s *search) weighCodeBlock(sharing []*placement, ranking []ranked) ([]ranke
 	for _, at := range sharing {
 		blocks = append(blocks, at.codeBlocks...)
 	}
-	blocks = distinct(blocks)
+	blocks = sortedDistinct(blocks)
 	if len(blocks) == 0 {
 		return ranking, codeBlockChoice{outcome: CodeBlockUnknown}, nil
 	}
-	isForbidden := func(block occupancy.Dim3) bool { return !s.axes.has(block) }
-	candidates, err := s.list(s.allowedOf(slices.Values(slices.DeleteFunc(slices.Clone(blocks), isForbidden))))
+	candidates, err := s.listCodeBlocks(blocks, sharing)
 	if err != nil {
 		return nil, codeBlockChoice{}, err
 	}
-	usable := s.score(candidates, sharing, byModel)
-	if len(usable) == 0 {
-		return ranking, whyUnusable(blocks[0], candidates, sharing), nil
-	}
+	usable := slices.DeleteFunc(s.score(candidates, sharing, byModel), func(r ranked) bool {
+		return r.block() != ranking[0].block() && reductionAtRisk(sharing, r.block()) != nil
+	})
+	rivals := slices.DeleteFunc(slices.Clone(ranking), func(r ranked) bool {
+		return slices.ContainsFunc(sharing, func(at *placement) bool { return at.mayOverrunSites(r.block()) })
+	})
 
-	own := slices.MinFunc(usable, compareScores)
-	pick, choice := chooseAgainst(own, ranking, sharing)
+	pick := ranking[0]
+	var choice codeBlockChoice
+	if len(usable) > 0 {
+		pick, choice = chooseAgainst(slices.MinFunc(usable, compareScores), rivals, sharing)
+	} else {
+		choice = whyUnusable(blocks[0], candidates, sharing)
+		if len(rivals) > 0 {
+			pick = slices.MinFunc(rivals, compareScores)
+		}
+	}
 	others := slices.DeleteFunc(ranking, func(r ranked) bool { return r.block() == pick.block() })
 	return slices.Insert(others, 0, pick), choice, nil
 }
 
-// chooseAgainst returns the code's own candidate, unless one of the ranking gains more on it than the model's error.
-func chooseAgainst(own ranked, ranking []ranked, sharing []*placement) (ranked, codeBlockChoice) {
-	lacksEvidence := func(at *placement) bool { return at.Assumed && !at.judgement.Verdict.IsProven() }
-	if slices.ContainsFunc(sharing, lacksEvidence) {
-		return own, codeBlockChoice{outcome: CodeBlockKept, reason: "the code's block; no other is proven"}
+// listCodeBlocks returns a candidate for each of the code's blocks that the rules allow. The search leaves out the
+// axes that a kernel ignores, but without a rule or a proof only the code's block is known to be correct.
+func (s *search) listCodeBlocks(blocks []occupancy.Dim3, sharing []*placement) ([]allowed, error) {
+	isForbidden := func(block occupancy.Dim3) bool {
+		return failsOnAnyGPU(block) || !s.axes.has(block) && !lackEvidence(sharing)
+	}
+	return s.list(s.allowedOf(slices.Values(slices.DeleteFunc(slices.Clone(blocks), isForbidden))))
+}
+
+func failsOnAnyGPU(block occupancy.Dim3) bool {
+	return block.Size() > devices.MaxThreadsPerBlock || block[2] > config.AxisLimit[2]
+}
+
+// lackEvidence reports whether some of the placements have neither a rule nor a proof that frees their block.
+func lackEvidence(sharing []*placement) bool {
+	return slices.ContainsFunc(sharing, func(at *placement) bool {
+		return at.Assumed && !at.judgement.Verdict.IsProven()
+	})
+}
+
+// reductionAtRisk returns a kernel with a barrier to which a block would be new, if that block is not a power of two
+// threads. The usual tree reduction is wrong at such a size, however well it suits another kernel.
+func reductionAtRisk(sharing []*placement, block occupancy.Dim3) *occupancy.Kernel {
+	if bits.OnesCount64(uint64(block.Size())) == 1 {
+		return nil
+	}
+	for _, at := range sharing {
+		for _, k := range at.Kernels {
+			if cost.HasBarrier(k) && !at.authorGave(k, block) {
+				return k
+			}
+		}
+	}
+	return nil
+}
+
+// chooseAgainst returns the code's own candidate, unless a rival gains more on it than the model's error.
+func chooseAgainst(own ranked, rivals []ranked, sharing []*placement) (ranked, codeBlockChoice) {
+	kept := "the code's block"
+	if slices.ContainsFunc(sharing, func(at *placement) bool { return !at.isOnlyCodeBlock(own.block()) }) {
+		kept = "one of the code's blocks"
+	}
+	if lackEvidence(sharing) {
+		return own, choose(CodeBlockKept, "%s; no other is proven", kept)
 	}
 
 	ownEstimates := make([]cost.Estimate, len(sharing))
@@ -127,46 +117,81 @@ func chooseAgainst(own ranked, ranking []ranked, sharing []*placement) (ranked, 
 		margin += at.model.Margin()
 	}
 	best, bestGain := own, margin
-	for _, other := range ranking {
-		if other.score >= own.score {
+	for _, rival := range rivals {
+		if rival.score >= own.score {
 			continue // A gain is never more than the difference of the scores.
 		}
 		gain := 0.0
 		for i, at := range sharing {
-			gain += at.model.Gain(&ownEstimates[i], new(at.estimateOf(other.allowed)))
+			gain += at.model.Gain(&ownEstimates[i], new(at.estimateOf(rival.allowed)))
 		}
 		if gain > bestGain {
-			best = other
+			best = rival
 			bestGain = gain
 		}
 	}
-	if best.allowed == own.allowed {
-		return own, codeBlockChoice{outcome: CodeBlockKept, reason: "the code's block; no other is clearly faster"}
+	switch {
+	case best.allowed != own.allowed:
+		return best, choose(CodeBlockSlower,
+			"predicted to beat the code's %s by more than the model's error", own.block())
+	case sharing[0].Assumed && sharing[0].judgement.Limits.MustDivide():
+		return own, choose(CodeBlockKept, "%s; no other that divides its problem is clearly faster", kept)
 	}
-	reason := fmt.Sprintf("predicted to beat the code's %s by more than the model's error", own.block())
-	return best, codeBlockChoice{outcome: CodeBlockSlower, reason: reason}
+	return own, choose(CodeBlockKept, "%s; no other is clearly faster", kept)
 }
 
-// whyUnusable explains why none of the code's blocks can be picked. allowed holds those that the rules allow.
-func whyUnusable(first occupancy.Dim3, allowed []allowed, sharing []*placement) codeBlockChoice {
-	if first.Size() > devices.MaxThreadsPerBlock {
-		return codeBlockChoice{outcome: CodeBlockFails, reason: fmt.Sprintf("the code's %s fails on any GPU", first)}
+// whyUnusable explains why none of the code's blocks can be picked. candidates holds those that the rules allow.
+func whyUnusable(first occupancy.Dim3, candidates []allowed, sharing []*placement) codeBlockChoice {
+	switch {
+	case len(candidates) > 0:
+	case failsOnAnyGPU(first):
+		return choose(CodeBlockFails, "the code's %s fails on any GPU", first)
+	case sharing[0].Assumed:
+		return choose(CodeBlockExcluded, "the proof does not cover the code's %s", first)
+	default:
+		return choose(CodeBlockExcluded, "the rule does not allow the code's %s", first)
 	}
-	if len(allowed) == 0 {
-		reason := fmt.Sprintf("the rule does not allow the code's %s", first)
-		return codeBlockChoice{outcome: CodeBlockExcluded, reason: reason}
-	}
-	own := &allowed[0]
+	own := &candidates[0]
 	for _, at := range sharing {
 		switch _, result := at.Launch(own.shapeAt(at)); result.Verdict {
 		case occupancy.Fails:
-			reason := fmt.Sprintf("the code's %s fails on %s", own.block(), at.Device().CC)
-			return codeBlockChoice{outcome: CodeBlockFails, reason: reason}
+			return choose(CodeBlockFails, "the code's %s fails on %s", own.block(), at.Device().CC)
 		case occupancy.Unknown:
-			reason := fmt.Sprintf("the code's %s may fail on %s", own.block(), at.Device().CC)
-			return codeBlockChoice{outcome: CodeBlockFails, reason: reason}
+			return choose(CodeBlockFails, "the code's %s may fail on %s", own.block(), at.Device().CC)
 		}
 	}
-	reason := fmt.Sprintf("the code's %s is not among the blocks that are proven or verified", own.block())
-	return codeBlockChoice{outcome: CodeBlockExcluded, reason: reason}
+	if k := reductionAtRisk(sharing, own.block()); k != nil {
+		return choose(CodeBlockExcluded, "the code's %s is another kernel's, and %s may need a power of two",
+			own.block(), symbol.Short(k.Name))
+	}
+	return choose(CodeBlockExcluded, "the code's %s is not among the blocks that are proven or verified", own.block())
+}
+
+// forRule returns a group's choice as it holds for one of its rules, since the block that is kept may be another's.
+func (c codeBlockChoice) forRule(at *placement, picked occupancy.Dim3) codeBlockChoice {
+	if c.outcome != CodeBlockKept || len(at.codeBlocks) == 0 || slices.Contains(at.codeBlocks, picked) {
+		return c
+	}
+	return choose(CodeBlockExcluded, "the code's %s gives way to that of a rule with the same block", at.codeBlocks[0])
+}
+
+// adviseOnSites says where the code's launch of a kept block fails for its dynamic shared memory. A kernel without a
+// rule is tuned as if it needed none.
+func (out *outcome) adviseOnSites(at *placement, shape *config.Shape) {
+	if !at.Assumed {
+		return
+	}
+	for _, site := range at.sites {
+		if site.Block != shape.Block || site.DynamicSmem <= 0 {
+			continue
+		}
+		launch, _ := at.Launch(shape)
+		launch.DynamicSmem = site.DynamicSmem
+		launch.SmemOptIn = site.SmemOptIn != code.NeverOptsIn
+		if at.Evaluate(&launch).Verdict == occupancy.Fails {
+			out.advisories.Add(fmt.Sprintf("%s: the code's launch at %s fails on %s for its dynamic shared memory, "+
+				"which a suggestion leaves out; launchfit check says more",
+				symbol.Short(at.Name), shape.Block, at.Device()))
+		}
+	}
 }

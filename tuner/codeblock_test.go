@@ -102,3 +102,80 @@ func TestASuggestionHasTheAxesOfTheCodesBlock(t *testing.T) {
 		t.Errorf("a suggestion passes for a required block:\n%s", header)
 	}
 }
+
+const kernelsWithSites = `
+#define INDEX int(blockIdx.x * blockDim.x + threadIdx.x)
+#define GUARDED(name) __global__ void name(float* p, int n) { if (INDEX < n) p[INDEX] *= 2; }
+GUARDED(warmed_up) GUARDED(too_deep) GUARDED(with_rows) GUARDED(usual) GUARDED(wider)
+__global__ void unproven_rows(float* p) { atomicAdd(p, blockDim.x + INDEX); }
+__global__ void unguarded(float* p) { p[INDEX] = 1; }
+__global__ void unguarded_open(float* p) { p[INDEX] = 2; }
+extern __shared__ float s[];
+__global__ void greedy(float* p) { s[threadIdx.x] = p[INDEX]; __syncthreads(); p[INDEX] = s[0]; }
+__global__ void pair_copy(float* p) { s[threadIdx.x] = p[INDEX]; __syncthreads(); p[INDEX] = s[0]; }
+__global__ void pair_tree(float* p) {
+  s[threadIdx.x] = p[INDEX];
+  for (int k = blockDim.x / 2; k > 0; k /= 2) {
+    __syncthreads();
+    if (threadIdx.x < k) s[threadIdx.x] += s[threadIdx.x + k];
+  }
+  if (threadIdx.x == 0) p[blockIdx.x] = s[0];
+}
+void launch(float* p, int n, int threads) {
+  warmed_up<<<1, 1>>>(p, 0);
+  warmed_up<<<n / threads, threads>>>(p, n);
+  too_deep<<<n, dim3(1, 1, 128)>>>(p, n);
+  with_rows<<<n, dim3(32, 8)>>>(p, n);
+  usual<<<n, 256>>>(p, n);
+  wider<<<n, 1024>>>(p, n);
+  unproven_rows<<<n, dim3(32, 8)>>>(p);
+  unguarded<<<3 * 100003, 32>>>(p);
+  unguarded_open<<<n, 32>>>(p);
+  greedy<<<n, 256, 200000>>>(p);
+  pair_copy<<<n, 192, 768>>>(p);
+  pair_tree<<<n, threads, 4 * threads>>>(p);
+}
+`
+
+func TestTheCodesBlockAtOddSites(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Nvcc(t, dir, "-c", "-arch=sm_80", testenv.Write(t, dir, "k.cu", kernelsWithSites))
+	program := testenv.Must(input.Read([]string{dir + "/k.o"}, input.Options{FindLaunches: true, KeepCode: true}))
+	tuneWith := func(config string) *tuner.Result {
+		options := tuner.Options{Config: testenv.Must(tuner.ParseConfig("launchfit.toml", config))}
+		return testenv.Must(tuner.Tune(program, lookup("a100"), options))
+	}
+	const (
+		pair   = "[kernel.pair]\nmatch = 'pair_*'\ndynamic_smem = 'threads * 4'"
+		tied   = "[kernel.usual]\n[kernel.wider]\nsame_block_as = 'usual'"
+		capped = "[kernel.usual]\nmax_registers = [32]"
+	)
+	is := func(want dim) func(dim) bool { return func(block dim) bool { return block == want } }
+	fillsWarp := func(block dim) bool { return block[0] >= 32 }
+	isPowerOfTwo := func(block dim) bool { return block[0]&(block[0]-1) == 0 }
+	for _, c := range []struct {
+		name, config string
+		isRight      func(dim) bool
+		outcome      tuner.CodeBlockOutcome
+		reason       string
+	}{
+		{"warmed_up", "", fillsWarp, tuner.CodeBlockSlower, "the code's 1 "},
+		{"too_deep", "", fillsWarp, tuner.CodeBlockFails, "fails on any GPU"},
+		{"with_rows", "", fillsWarp, tuner.CodeBlockExcluded, "the proof does not cover the code's 32x8"},
+		{"unproven_rows", "", is(dim{32, 8, 1}), tuner.CodeBlockKept, "the code's block; no other is proven"},
+		{"unguarded", "", is(dim{96, 1, 1}), tuner.CodeBlockSlower, "the code's 32 "},
+		{"unguarded_open", "", is(dim{32, 1, 1}), tuner.CodeBlockKept, "no other that divides"},
+		{"pair", pair, isPowerOfTwo, tuner.CodeBlockExcluded, "pair_tree may need a power of two"},
+		{"usual", tied, is(dim{256, 1, 1}), tuner.CodeBlockKept, "one of the code's blocks"},
+		{"wider", tied, is(dim{256, 1, 1}), tuner.CodeBlockExcluded, "the same block as usual"},
+		{"usual", capped, is(dim{256, 1, 1}), tuner.CodeBlockKept, "the code's block"},
+	} {
+		p := pickNamed(t, tuneWith(c.config), c.name)
+		if !c.isRight(p.Block) || p.CodeBlock != c.outcome || !strings.Contains(p.Reason, c.reason) {
+			t.Errorf("%s with %q: %s is %q, because %s", c.name, c.config, p.Block, p.CodeBlock, p.Reason)
+		}
+	}
+	if advice := tuneWith("").Advisories; len(advice) != 1 || !mentions(advice, "greedy: the code's launch at 256") {
+		t.Errorf("a launch with too much dynamic shared memory gives the advice %q", advice)
+	}
+}

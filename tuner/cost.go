@@ -41,7 +41,7 @@ func (at *placement) estimate(shape *config.Shape, launch *occupancy.Launch, r o
 		Tile:        &shape.Tile,
 		BlocksPerSM: blocks,
 		Strides:     at.Grid != config.Cover,
-		IsOwn:       slices.Contains(at.codeBlocks, launch.Block),
+		IsCodeBlock: slices.Contains(at.codeBlocks, launch.Block),
 	})
 }
 
@@ -56,6 +56,12 @@ func (at *placement) prepareModel() {
 			StaticSmem: occupancy.Exactly(k.StaticSmem.Min),
 		}
 	}
+	at.anchorModel()
+}
+
+// anchorModel gives the model its estimate for the customary block, if the rule's expressions allow that and it
+// launches.
+func (at *placement) anchorModel() {
 	shape, objection, err := at.ShapeOf(at.model.CustomaryBlock(), new(config.Variables))
 	if err != nil || objection.Exists() {
 		return
@@ -65,7 +71,8 @@ func (at *placement) prepareModel() {
 	}
 }
 
-// modelledProblem returns the rule's problem, or else the largest that the code launches, or else only a rank.
+// modelledProblem returns the rule's problem, or else the largest that the code launches. It returns only a rank
+// if some site does not show its own.
 func (at *placement) modelledProblem(k *occupancy.Kernel) cost.Problem {
 	problem := cost.Problem{Size: at.Problem, Rank: at.blockRank}
 	if at.Rank > 0 || (k.Behavior != nil && k.Behavior.FixedGrid && at.Tile == nil) {

@@ -136,12 +136,13 @@ func (t *tuning) solve(s *search, sharing []*placement, out *outcome) error {
 			return err
 		}
 		for _, at := range sharing {
-			p := s.pick(at, ranking, choice)
+			p := s.pick(at, ranking, choice.forRule(at, ranking[0].block()))
 			if t.explain {
 				p.Estimates = at.estimates(ranking)
 			}
 			out.picks = append(out.picks, p)
 			out.adviseOn(s, at, sharing, ranking)
+			out.adviseOnSites(at, ranking[0].shapeAt(at))
 		}
 		return nil
 	}

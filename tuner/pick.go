@@ -166,7 +166,7 @@ func (out *outcome) withholdSuggestion(name string, placements []placement) bool
 	}
 	*out = outcome{picks: out.picks[:0]}
 	advice := "give its block in a rule"
-	if len(placements[0].sites) > 0 {
+	if slices.ContainsFunc(placements[0].sites, showsBlock) {
 		advice = "keep the block that the host code launches it with"
 	}
 	out.warnings.Add(fmt.Sprintf("%s: no suggestion, because %s; %s", symbol.Short(name), dependence, advice))

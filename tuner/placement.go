@@ -15,9 +15,9 @@ type placement struct {
 	plan.Placement
 	// index is the rule's position in its group.
 	index int
-	// sites are where the host code launches the rule's kernels with a block that it shows.
+	// sites are where the program launches the rule's kernels.
 	sites []*code.Site
-	// codeBlocks are those that the program's author gave them, in order.
+	// codeBlocks are the blocks that its author gave them, sorted: the rule's CodeBlocks, or else those of the sites.
 	codeBlocks []occupancy.Dim3
 	// blockRank counts the axes that the block may use.
 	blockRank int

@@ -42,7 +42,7 @@ const (
 	CodeBlockSlower CodeBlockOutcome = "slower"
 	// CodeBlockFails says that it is not sure to launch on the device, or on one that must share its block.
 	CodeBlockFails CodeBlockOutcome = "fails"
-	// CodeBlockExcluded says that the rule, the proof or bench's results do not allow it.
+	// CodeBlockExcluded says that the rule, the proof, bench's results or a kernel that shares the block rule it out.
 	CodeBlockExcluded CodeBlockOutcome = "excluded"
 	// CodeBlockUnknown says that neither the program nor the rule's code_blocks shows it. A program shows its blocks
 	// only if it was read with FindLaunches, or with a recording.

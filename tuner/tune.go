@@ -93,6 +93,7 @@ type tuning struct {
 	// outcomes has one for each group, once the tuning has run.
 	outcomes []outcome
 
+	// sites gives the code's own blocks, and the problems of rules that state none.
 	sites launchSites
 
 	// maker is nil if nothing may be compiled. Each rule is then tuned with its kernels as they are.
@@ -127,7 +128,7 @@ func newTuning(p *input.Program, groups []plan.Group, targets []devices.Device, 
 		all:                make([]*input.Loaded, len(targets)),
 		measurementsByRule: map[string][]*Measurement{},
 		explain:            opts.Explain,
-		sites:              sitesWithBlocks(p.HostLaunches().Sites),
+		sites:              newLaunchSites(p.HostLaunches().Sites),
 	}
 	for i, m := range opts.Measurements {
 		t.measurementsByRule[m.Rule] = append(t.measurementsByRule[m.Rule], &opts.Measurements[i])

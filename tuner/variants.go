@@ -154,6 +154,9 @@ func (s *variantSearch) try(rule *config.Rule, maxRegisters int) (*attempt, erro
 	program, binding := variants.Bind(a.builds...)
 	alone := newTuning(program, nil, s.devices(), Options{Explain: s.explain})
 	alone.wantCommon = s.wantCommon
+	if rule.Source == nil { // The picks of a source must not depend on the input, which it can do without.
+		alone.sites = s.sites
+	}
 	a.absorb(&alone.ofDevices)
 	if err := alone.tuneBlocks(plan.Group{*binding}, &a.outcome); err != nil {
 		return nil, err

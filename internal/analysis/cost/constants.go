@@ -46,9 +46,9 @@ type Constants struct {
 	// FirstLoad is the cycles that it waits for its first load, and RoundTrip for each later one. Those often hit
 	// a cache, or overlap.
 	FirstLoad, RoundTrip float64
-	// RowLoad is the fraction of that for which it waits in each trip of a block-strided loop.
+	// RowLoad is its wait in each trip of a block-strided loop, as a fraction of that for the first load.
 	RowLoad float64
-	// Miss is added to FirstLoad if the launch's data is more than Cached times the size of the L2 cache.
+	// Miss is added to FirstLoad as the launch's data grows past Cached times the size of the L2 cache.
 	Miss, Cached float64
 	// LineLatency is the cycles that it takes for each cache line.
 	LineLatency float64

@@ -24,8 +24,8 @@ type Launch struct {
 	BlocksPerSM int
 	// Strides is true for a grid-stride loop, whose grid has only the blocks that the GPU holds at once.
 	Strides bool
-	// IsOwn is true if the program launches the kernel with this block, which is therefore correct.
-	IsOwn bool
+	// IsCodeBlock is true if the program launches the kernel with this block, which is therefore correct.
+	IsCodeBlock bool
 }
 
 // Estimate returns the times of a launch.

@@ -26,7 +26,6 @@ func (m *Model) guess(k *occupancy.Kernel) {
 	doubt := behavior.Doubt{Looped: loopOdds / (1 + loopOdds)}
 
 	m.isGuessed = true
-	m.hasBarrier = k.Barriers.Max > 0
 	m.pattern.mainAxis = noAxis
 	m.profile = &behavior.Profile{
 		Instructions:      c.GuessInstructions * scale * scale * scale,

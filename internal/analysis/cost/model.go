@@ -14,7 +14,7 @@ const (
 	// A problem of unknown size has one of these numbers of threads for each SM.
 	largeThreadsPerSM = 32768
 	smallThreadsPerSM = 96
-	// If its grid is fixed, it has a block for each so many of them.
+	// If its grid does not follow its block, it has a block for this many of those threads.
 	usualBlockThreads = 256
 )
 
@@ -47,10 +47,11 @@ type Model struct {
 	hasBarrier, hasStaticSmem bool
 	pattern                   accessPattern
 
-	// A scenario has one of each of these. chances holds that of each scenario, in the order of an Estimate.
+	// A scenario has one of each of these.
 	sizes   []problemSize
 	layouts []layout
 	lengths [lengthCount]length
+	// chances holds the chance of each scenario, in the order of Estimate.LogTimes.
 	chances []float64
 	// anchor is the estimate for the customary block, or nil.
 	anchor *Estimate
@@ -83,14 +84,14 @@ func New(c *Constants, d *devices.Device, k *occupancy.Kernel, problem Problem) 
 		m.problem[axis] = float64(n)
 		m.spans[axis] = n > 1 || (n == 0 && axis < problem.Rank)
 	}
-	if k.Behavior != nil && k.Behavior.Instructions != 0 {
+	if isProfiled(k) {
 		m.profile = k.Behavior
-		m.hasBarrier = m.profile.Barriers > 0
 		m.addLayout(m.profile.Accesses, 1)
 		m.pattern = m.findAccessPattern()
 	} else {
 		m.guess(k)
 	}
+	m.hasBarrier = HasBarrier(k)
 	m.hasStaticSmem = k.StaticSmem.Max > 0
 	p := m.profile
 	m.instructions = m.amountOf(p.Instructions, p.InstructionsDoubt)
@@ -101,6 +102,17 @@ func New(c *Constants, d *devices.Device, k *occupancy.Kernel, problem Problem) 
 	m.blockAtomics = m.amountOf(p.BlockAtomics, p.BlockAtomicsDoubt)
 	m.listScenarios()
 	return m
+}
+
+// isProfiled reports whether a kernel's work was counted in its PTX.
+func isProfiled(k *occupancy.Kernel) bool { return k.Behavior != nil && k.Behavior.Instructions != 0 }
+
+// HasBarrier reports whether a kernel may wait at a barrier.
+func HasBarrier(k *occupancy.Kernel) bool {
+	if isProfiled(k) {
+		return k.Behavior.Barriers > 0
+	}
+	return k.Barriers.Max > 0
 }
 
 func smCount(d *devices.Device) float64 {

@@ -9,8 +9,8 @@ import "github.com/launchfit/launchfit/internal/behavior"
 type length struct {
 	// skippable and looped scale those parts of a count.
 	skippable, looped float64
-	// elementsPerSM is the least that a grid-stride loop goes over, if its grid covers the rule's problem. That
-	// problem may be the grid's threads, and not the loop's elements.
+	// elementsPerSM is the fewest elements that a grid-stride loop is taken to go over when grid is "cover". The
+	// rule's problem may then count the grid's threads, and not the loop's elements.
 	elementsPerSM float64
 	chance        float64
 }

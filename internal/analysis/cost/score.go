@@ -2,8 +2,8 @@ package cost
 
 import "github.com/launchfit/launchfit/occupancy"
 
-// These say how many times a predicted loss counts for a gain of the same size. A user who is made slower minds that
-// more than one who is made faster is pleased. The gains of a guessed kernel are the less sure ones.
+// A predicted loss weighs this many times as much as a gain of the same size, since a slowdown costs a user's trust.
+// The weight is higher for a kernel without PTX, whose gains are less sure.
 const (
 	lossWeight        = 3
 	guessedLossWeight = 6
