@@ -81,24 +81,26 @@ func TestIdiomsOfRealProjects(t *testing.T) {
 	path := dir + "/idioms.ptx"
 	checkOnlyFreeKernelsGetBlocks(t, path, 23)
 
-	const wide = "\nproblem = [4096]\n"
-	for rule, want := range map[string]string{
-		`match = "free_dynamic_tile"` + wide:                                                                                            "set dynamic_smem",
-		`match = "free_dynamic_tile"` + wide + `dynamic_smem = "threads * 4"`:                                                           "",
-		`match = "free_few_coefficients"` + wide:                                                                                        "",
-		`match = "free_grid_sync"` + wide:                                                                                               `set grid = "cooperative"`,
-		`match = "free_grid_sync"` + wide + `grid = "cooperative"`:                                                                      "",
-		`match = "free_sum_of_own_slots"` + wide:                                                                                        "set tile",
-		`match = "free_sum_of_own_slots"` + wide + `tile = [1]`:                                                                         "",
-		`match = "bound_row_for_each_warp"` + wide + `require = "pow2(threads)"`:                                                        "depend on its block",
-		`match = "bound_row_for_each_warp"` + wide + `require = "threads <= 128"`:                                                       "",
-		`match = "bound_row_for_each_warp"` + wide + `block = { x = [64, 128] }`:                                                        "",
-		`match = "free_few_coefficients"` + "\nsame_block_as = 'square'\n[kernel.square]\nmatch = 'bound_tile_that*'\nblock = [16, 16]": "ignores threadIdx.y",
+	const wide = "problem = [4096]\n"
+	const withSquare = "same_block_as = 'square'\n[kernel.square]\nmatch = 'bound_tile_that*'\nblock = [16, 16]"
+	for _, c := range []struct{ kernel, keys, want string }{
+		{"free_dynamic_tile", wide, "set dynamic_smem"},
+		{"free_dynamic_tile", wide + `dynamic_smem = "threads * 4"`, ""},
+		{"free_few_coefficients", wide, ""},
+		{"free_grid_sync", wide, `set grid = "cooperative"`},
+		{"free_grid_sync", wide + `grid = "cooperative"`, ""},
+		{"free_sum_of_own_slots", wide, "set tile"},
+		{"free_sum_of_own_slots", wide + `tile = [1]`, ""},
+		{"bound_row_for_each_warp", wide + `require = "pow2(threads)"`, "depend on its block"},
+		{"bound_row_for_each_warp", wide + `require = "threads <= 128"`, ""},
+		{"bound_row_for_each_warp", wide + `block = { x = [64, 128] }`, ""},
+		{"free_few_coefficients", withSquare, "ignores threadIdx.y"},
 	} {
-		r, _ := tuneFile(t, path, "[kernel.k]\n"+rule, "a100")
+		rule := "[kernel.k]\nmatch = '" + c.kernel + "'\n" + c.keys
+		r, _ := tuneFile(t, path, rule, "a100")
 		got := slices.DeleteFunc(r.Warnings, func(w string) bool { return !strings.HasPrefix(w, "rule k: ") })
-		if want == "" && len(got) > 0 || want != "" && !mentions(got, want) {
-			t.Errorf("%s\nwarnings %q, want %q", rule, got, want)
+		if c.want == "" && len(got) > 0 || c.want != "" && !mentions(got, c.want) {
+			t.Errorf("%s\nwarnings %q, want %q", rule, got, c.want)
 		}
 	}
 }
@@ -114,7 +116,8 @@ func TestNoKernelOfTheSuiteIsWronglyHeldFixed(t *testing.T) {
 				t.Errorf("%s got the block %s", name, p.Block)
 			}
 		}
-		if r, _ := tuneFile(t, dir+"/recorded", string(testenv.Read(t, dir+"/launchfit.toml")), "h100"); len(r.Picks) < 25 || len(r.Warnings) > 0 {
+		r, _ := tuneFile(t, dir+"/recorded", string(testenv.Read(t, dir+"/launchfit.toml")), "h100")
+		if len(r.Picks) < 25 || len(r.Warnings) > 0 {
 			t.Errorf("%s: %d picks, warnings %q", suite, len(r.Picks), r.Warnings)
 		}
 	}
@@ -149,7 +152,8 @@ block = [16, 16]
 	if b := picks["free_warp_sums"].Block; bits.OnesCount64(uint64(b.Size())) != 1 {
 		t.Errorf("a kernel with a barrier got %s", b)
 	}
-	if !mentions(r.Warnings, "rule bound_literal_stride: the kernel seems to depend") || mentions(r.Warnings, "bound_fixed_tile") {
+	if !mentions(r.Warnings, "rule bound_literal_stride: the kernel seems to depend") ||
+		mentions(r.Warnings, "bound_fixed_tile") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
 	if p := picks["free_not_inlined"]; !mentions(p.Caveats, "not inlined") {
@@ -162,7 +166,8 @@ block = [16, 16]
 }
 
 func TestALogBesideItsBinaryDoesNotHideThePTX(t *testing.T) {
-	_, picks := tuneFile(t, testenv.Path(t, "bench/suite/fitting/recorded"), "[kernel.add_column_major]\nproblem = [4000, 4000]", "h100")
+	const rule = "[kernel.add_column_major]\nproblem = [4000, 4000]"
+	_, picks := tuneFile(t, testenv.Path(t, "bench/suite/fitting/recorded"), rule, "h100")
 	if b := picks["add_column_major"].Block; b[1] < 8*b[0] {
 		t.Errorf("a kernel that runs down columns got %s", b)
 	}
@@ -170,7 +175,8 @@ func TestALogBesideItsBinaryDoesNotHideThePTX(t *testing.T) {
 
 func TestPicksDoNotDependOnNames(t *testing.T) {
 	const rule = "[kernel.k]\nproblem = [4000, 4000]\nmatch = "
-	renamed := strings.ReplaceAll(string(testenv.Read(t, testenv.Path(t, shapesPTX))), "free_column_major", "row_major_reduce")
+	text := string(testenv.Read(t, testenv.Path(t, shapesPTX)))
+	renamed := strings.ReplaceAll(text, "free_column_major", "row_major_reduce")
 	_, before := tuneFile(t, testenv.Path(t, shapesPTX), rule+`"free_column_major"`, "a100")
 	_, after := tuneFile(t, testenv.Write(t, t.TempDir(), "k.ptx", renamed), rule+`"row_major_reduce"`, "a100")
 	if !slices.Equal(before["k"].Estimates, after["k"].Estimates) {
@@ -181,7 +187,8 @@ func TestPicksDoNotDependOnNames(t *testing.T) {
 func TestNonsenseInABodyCostsOnlyTheAnalysis(t *testing.T) {
 	garbled := strings.NewReplacer("mad.lo.s32", "?? ,, [", "ld.global.f32", "@ ;;", "bra ", "bra nowhere,").
 		Replace(string(testenv.Read(t, testenv.Path(t, shapesPTX))))
-	_, picks := tuneFile(t, testenv.Write(t, t.TempDir(), "k.ptx", garbled), "[kernel.free_stream]\nproblem = [9999]", "a100")
+	path := testenv.Write(t, t.TempDir(), "k.ptx", garbled)
+	_, picks := tuneFile(t, path, "[kernel.free_stream]\nproblem = [9999]", "a100")
 	if len(picks) != 18 || picks["free_stream"].Block.IsZero() {
 		t.Errorf("picks: %v", picks)
 	}
@@ -212,8 +219,10 @@ setp.lt.f32 %p1, %f1, 0f42C80000;
 
 func TestAKernelWithItsOwnBlockHidesNoOther(t *testing.T) {
 	const body = "{ mov.u32 %r1, %tid.x; }\n"
-	path := testenv.Write(t, t.TempDir(), "k.ptx", ".version 6.5\n.target sm_53\n.entry a() .reqntid 64 "+body+".entry b() "+body)
-	if r, _ := tuneFile(t, path, "[kernel.k]\nmatch = '*'", "h100"); !mentions(r.Warnings, "b seems to depend on its block") {
+	text := ".version 6.5\n.target sm_53\n.entry a() .reqntid 64 " + body + ".entry b() " + body
+	path := testenv.Write(t, t.TempDir(), "k.ptx", text)
+	r, _ := tuneFile(t, path, "[kernel.k]\nmatch = '*'", "h100")
+	if !mentions(r.Warnings, "b seems to depend on its block") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
 }

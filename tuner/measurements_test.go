@@ -36,7 +36,8 @@ func writeMeasurements(t *testing.T, all ...tuner.Measurement) string {
 func TestMeasurementsAreReadAsWrittenAndSorted(t *testing.T) {
 	first, second := timedOnNano(), timedOnNano()
 	second.Rule, second.Complete, second.Winner = `tab"le`, false, dim{}
-	if got, err := tuner.ReadMeasurements(writeMeasurements(t, second, first)); err != nil || !reflect.DeepEqual(got, []tuner.Measurement{first, second}) {
+	got, err := tuner.ReadMeasurements(writeMeasurements(t, second, first))
+	if err != nil || !reflect.DeepEqual(got, []tuner.Measurement{first, second}) {
 		t.Errorf("%+v, %v", got, err)
 	}
 }
@@ -57,7 +58,8 @@ func TestMeasurementsMerge(t *testing.T) {
 		earlier.Method, later.Method = "earlier", "later"
 		c.change(&earlier, &later)
 		var kept []string
-		for _, m := range testenv.Must(tuner.ReadMeasurements(writeMeasurements(t, earlier), writeMeasurements(t, later))) {
+		paths := []string{writeMeasurements(t, earlier), writeMeasurements(t, later)}
+		for _, m := range testenv.Must(tuner.ReadMeasurements(paths...)) {
 			kept = append(kept, m.Method)
 		}
 		if fmt.Sprint(kept) != c.want {
@@ -83,7 +85,8 @@ func TestBadMeasurementsNameFileAndCause(t *testing.T) {
 		{"low = 12", "low = nan", "from NaN"},
 	} {
 		path := testenv.Write(t, t.TempDir(), "m.toml", strings.Replace(good, c[0], c[1], 1))
-		if _, err := tuner.ReadMeasurements(path); err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), c[2]) {
+		_, err := tuner.ReadMeasurements(path)
+		if err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s: %v; want %q", c[1], err, c[2])
 		}
 	}
@@ -97,14 +100,18 @@ func FuzzMeasurements(f *testing.F) {
 			return
 		}
 		again, err := tuner.ReadMeasurements(writeMeasurements(t, all...))
-		if err != nil || len(again) == len(all) && !bytes.Equal(tuner.FormatMeasurements(again), tuner.FormatMeasurements(all)) {
+		isSame := bytes.Equal(tuner.FormatMeasurements(again), tuner.FormatMeasurements(all))
+		if err != nil || len(again) == len(all) && !isSame {
 			t.Errorf("%+v came back as %+v, %v", all, again, err)
 		}
 	})
 }
 
 func tuneMeasured(k occupancy.Kernel, config string, m tuner.Measurement) *tuner.Result {
-	opts := tuner.Options{Config: testenv.Must(tuner.ParseConfig("launchfit.toml", config)), Measurements: []tuner.Measurement{m}}
+	opts := tuner.Options{
+		Config:       testenv.Must(tuner.ParseConfig("launchfit.toml", config)),
+		Measurements: []tuner.Measurement{m},
+	}
 	return testenv.Must(tuner.Tune(input.NewProgram([]occupancy.Kernel{k}), lookup("nano"), opts))
 }
 
@@ -121,12 +128,16 @@ func TestTunePrefersAMeasuredWinnerUntilItIsStale(t *testing.T) {
 		"new code":        {rebuilt, timedRule, "the kernel's code has changed"},
 		"new figures":     {hungrier, timedRule, "the kernel's code has changed"},
 		"a new problem":   {scaleKernel(), strings.Replace(timedRule, "1000", "2000", 1), "the problem has changed"},
-		"a new command":   {scaleKernel(), strings.Replace(timedRule, "run", "fast", 1), "the rule or its arguments have changed"},
+		"a new command": {
+			scaleKernel(), strings.Replace(timedRule, "run", "fast", 1), "the rule or its arguments have changed",
+		},
 	} {
 		m := timedOnNano()
 		r := tuneMeasured(c.kernel, c.config, m)
 		pick, warnings := r.Picks[0], fmt.Sprint(r.Warnings)
-		if holds := c.stale == ""; (pick.Basis == tuner.Measured) != holds || (pick.Block == m.Winner) != holds || strings.Contains(warnings, "stale: "+c.stale) == holds {
+		holds := c.stale == ""
+		if (pick.Basis == tuner.Measured) != holds || (pick.Block == m.Winner) != holds ||
+			strings.Contains(warnings, "stale: "+c.stale) == holds {
 			t.Errorf("%s: %s by %s, with the warnings %s", name, pick.Block, pick.Basis, warnings)
 		}
 	}
@@ -140,7 +151,8 @@ func TestRejectionsLeaveOnlyVerifiedBlocks(t *testing.T) {
 		m := timedOnNano()
 		elsewhere(&m)
 		m.Timings = slices.Delete(m.Timings, 1, 2)
-		if pick := tuneMeasured(scaleKernel(), timedRule, m).Picks[0]; pick.Block != m.Winner || pick.Basis != tuner.FromRule {
+		pick := tuneMeasured(scaleKernel(), timedRule, m).Picks[0]
+		if pick.Block != m.Winner || pick.Basis != tuner.FromRule {
 			t.Errorf("%s: %s by %s", name, pick.Block, pick.Basis)
 		}
 		m.Problem[0]++
@@ -157,7 +169,8 @@ func TestWhatRejectionsLeaveOfARule(t *testing.T) {
 		m              tuner.Measurement
 		key, complaint string
 	}{
-		{allRejected, "", "wrong at 64 on Jetson Nano 4GB, so only a block that it verified will do, and it verified none"},
+		{allRejected, "", "wrong at 64 on Jetson Nano 4GB, so only a block that it verified will do, " +
+			"and it verified none"},
 		{allRejected, "block = [64]", "wrong at 64"},
 		{allRejected, "block = [128]", ""},
 		{timedOnNano(), "require = 'threads < 200'", "of those (256 and 992), none meets the rule"},
@@ -186,7 +199,8 @@ func TestVariantsOfOneBlockAreKeptApart(t *testing.T) {
 
 	m.Winner, m.WinnerVariant = dim{64, 1, 1}, tiled
 	read, err := tuner.ReadMeasurements(writeMeasurements(t, m))
-	if err != nil || !reflect.DeepEqual(read[0], m) || m.TimingOf(m.Best()).Samples != 3 || m.Timing(m.Winner).Rejected == "" {
+	if err != nil || !reflect.DeepEqual(read[0], m) || m.TimingOf(m.Best()).Samples != 3 ||
+		m.Timing(m.Winner).Rejected == "" {
 		t.Errorf("%+v, %v", read, err)
 	}
 	var decoded tuner.Measurement

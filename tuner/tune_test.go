@@ -49,7 +49,9 @@ type drawnRule struct {
 }
 
 func drawRule(t *rapid.T) drawnRule {
-	r := drawnRule{problem: dim{1, 1, 1}, optIn: rapid.Bool().Draw(t, "opt-in"), tileFactorX: rapid.Int64Range(1, 4).Draw(t, "tile")}
+	r := drawnRule{problem: dim{1, 1, 1}}
+	r.optIn = rapid.Bool().Draw(t, "opt-in")
+	r.tileFactorX = rapid.Int64Range(1, 4).Draw(t, "tile")
 	r.smemPer = rapid.SampledFrom([]int64{0, 4, 100, 3000}).Draw(t, "smem")
 	r.grid = rapid.SampledFrom([]string{"cover", "cover", "stride", "cooperative"}).Draw(t, "grid")
 	var sizes, axes []string
@@ -64,13 +66,15 @@ func drawRule(t *rapid.T) drawnRule {
 		a, b := rapid.Int64Range(1, 64).Draw(t, "a"), rapid.Int64Range(1, 40).Draw(t, "b")
 		switch rapid.IntRange(0, 2).Draw(t, "form") {
 		case 1:
-			axes, allowed[axis] = append(axes, fmt.Sprintf("%c = [%d, %d]", "xyz"[axis], a, b)), func(n int64) bool { return n == a || n == b }
+			axes = append(axes, fmt.Sprintf("%c = [%d, %d]", "xyz"[axis], a, b))
+			allowed[axis] = func(n int64) bool { return n == a || n == b }
 		case 2:
 			axes = append(axes, fmt.Sprintf("%c = {min = %d, max = 900, step = %d}", "xyz"[axis], a, b))
 			allowed[axis] = func(n int64) bool { return n >= a && n <= 900 && (n-a)%b == 0 }
 		}
 	}
-	least, modulus := rapid.Int64Range(1, 1024).Draw(t, "least"), rapid.SampledFrom([]int64{1, 1, 32, 37}).Draw(t, "modulus")
+	least := rapid.Int64Range(1, 1024).Draw(t, "least")
+	modulus := rapid.SampledFrom([]int64{1, 1, 32, 37}).Draw(t, "modulus")
 	r.allows = func(b dim) bool {
 		return allowed[0](b[0]) && allowed[1](b[1]) && allowed[2](b[2]) && b.Size() >= least && b.Size()%modulus == 0
 	}
@@ -81,13 +85,20 @@ require = ["threads >= %d", "threads %% %d == 0"]
 dynamic_smem = "threads * %d"
 smem_opt_in = %t
 grid = %q
-tile = ["block_x * %d"]`, strings.Join(sizes, ", "), strings.Join(axes, ", "), least, modulus, r.smemPer, r.optIn, r.grid, r.tileFactorX)
+tile = ["block_x * %d"]`,
+		strings.Join(sizes, ", "), strings.Join(axes, ", "), least, modulus, r.smemPer, r.optIn, r.grid, r.tileFactorX)
 	return r
 }
 
 // leastLaunch has the smallest grid that the rule accepts for a block.
 func (r drawnRule) leastLaunch(block dim) occupancy.Launch {
-	l := occupancy.Launch{Block: block, Grid: dim{1, 1, 1}, DynamicSmem: block.Size() * r.smemPer, SmemOptIn: r.optIn, Cooperative: r.grid == "cooperative"}
+	l := occupancy.Launch{
+		Block:       block,
+		Grid:        dim{1, 1, 1},
+		DynamicSmem: block.Size() * r.smemPer,
+		SmemOptIn:   r.optIn,
+		Cooperative: r.grid == "cooperative",
+	}
 	if r.grid == "cover" {
 		for axis, tile := range (dim{block[0] * r.tileFactorX, block[1], block[2]}) {
 			l.Grid[axis] = (r.problem[axis] + tile - 1) / tile
@@ -126,7 +137,8 @@ func TestPicksMeetTheirRuleAndLaunchAndNoneIsMissed(t *testing.T) {
 				want.Grid, gridIsRight = p.Grid, true
 			}
 			want.SmemOptIn = p.SmemOptIn
-			if !r.allows(p.Block) || !gridIsRight || p.DynamicSmem != want.DynamicSmem || p.SmemOptIn && !r.optIn || !launches(want) {
+			smemIsRight := p.DynamicSmem == want.DynamicSmem && (r.optIn || !p.SmemOptIn)
+			if !r.allows(p.Block) || !gridIsRight || !smemIsRight || !launches(want) {
 				t.Fatalf("%s\ngave %+v", r.text, p)
 			}
 			return
@@ -148,7 +160,9 @@ func TestPicksMeetTheirRuleAndLaunchAndNoneIsMissed(t *testing.T) {
 
 func TestWhatSharesABlock(t *testing.T) {
 	const small = "[kernel.k]\nproblem = [9000]\n"
-	ptx := occupancy.Kernel{Symbol: "k", Target: devices.Target{CC: 53, PTX: true}, Registers: occupancy.Range{Max: 255}}
+	ptx := occupancy.Kernel{
+		Symbol: "k", Target: devices.Target{CC: 53, PTX: true}, Registers: occupancy.Range{Max: 255},
+	}
 	for name, c := range map[string]struct {
 		kernels []occupancy.Kernel
 		config  string
@@ -168,8 +182,10 @@ func TestWhatSharesABlock(t *testing.T) {
 }
 
 func TestAnExactBlockIsNeverChanged(t *testing.T) {
-	r := testenv.Must(tune([]occupancy.Kernel{kernel("k", 53, 68), kernel("k", 72, 64)}, "[kernel.k]\nblock = [32, 32]", lookup("nano", "xavier")))
-	if len(r.Picks) != 1 || r.Picks[0].Block != (dim{32, 32, 1}) || len(r.Failures) != 1 || r.Failures[0].Device.CC != 53 ||
+	kernels := []occupancy.Kernel{kernel("k", 53, 68), kernel("k", 72, 64)}
+	r := testenv.Must(tune(kernels, "[kernel.k]\nblock = [32, 32]", lookup("nano", "xavier")))
+	if len(r.Picks) != 1 || r.Picks[0].Block != (dim{32, 32, 1}) ||
+		len(r.Failures) != 1 || r.Failures[0].Device.CC != 53 ||
 		!strings.HasPrefix(r.Failures[0].Fixes[0], "add __launch_bounds__(1024)") {
 		t.Errorf("%+v", r)
 	}
@@ -185,41 +201,47 @@ func TestAKernelsOwnBlockAndClusterAreKept(t *testing.T) {
 }
 
 func TestBadConfigsNameFileLineAndCause(t *testing.T) {
-	for config, want := range map[string]string{
-		"[kernel.blur]\nblok = [32]":                         ":2: kernel.blur.blok: unknown key; did you mean block?",
-		"\n[kernel.bulr]":                                    `:2: kernel.bulr.match: no kernel matches "bulr"; did you mean blur?`,
-		"[kernels.blur]":                                     "did you mean kernel?",
-		"[kernel.blur]\nverified = [32, 8]":                  ":2: kernel.blur.verified: expected a list of blocks",
-		"[kernel.blur]\ncode_blocks = [32, 8]":               ":2: kernel.blur.code_blocks: expected a list of blocks",
-		"[kernel.blur]\nverified = []":                       "lists no block that the rule allows",
-		"[kernel.blur]\nblock = [8]\nverified = [[4]]":       "lists no block that the rule allows",
-		"[kernel.blur]\nblock = [32, 0]":                     ":2: kernel.blur.block: 0 is not from 1",
-		"[kernel.blur]\nblock = '32x8'":                      `:2: kernel.blur.block: expected a whole number, found "32x8"`,
-		"[kernel.blur]\nproblem = [1, 2, 3, 4]":              ":2: kernel.blur.problem: expected one to three values",
-		"[kernel.blur]\nblock = {x = {min = 9, max = 3}}":    ":2: kernel.blur.block.x: this allows no value",
-		"[kernel.blur]\n\ndynamic_smem = 'threads *'":        ":3: kernel.blur.dynamic_smem: ",
-		"[kernel.blur]\ndynamic_smem = '9 / (block_y - 1)'":  ":2: kernel.blur.dynamic_smem: \"9 / (block_y - 1)\": division by zero at block",
-		"[kernel.blur]\ndynamic_smem = 'threads << 62'":      "overflows",
-		"[kernel.blur]\ndynamic_smem = '-threads'":           "no usable size",
-		"[kernel.blur]\nrequire = 'problem_x % threads < 1'": "no problem to refer to",
-		"[kernel.blur]\ngrid = 'strided'":                    `"strided" is not "cover"`,
-		"[kernel.blur]\nsame_block_as = 'blue'":              "did you mean blur?",
-		"namespace = 'my lib'":                               ":1: namespace: ",
-		"version = 2":                                        "a newer launchfit",
-		"a = " + strings.Repeat("[", 9999):                   "nest deeper",
+	for _, c := range []struct{ config, want string }{
+		{"[kernel.blur]\nblok = [32]", ":2: kernel.blur.blok: unknown key; did you mean block?"},
+		{"\n[kernel.bulr]", `:2: kernel.bulr.match: no kernel matches "bulr"; did you mean blur?`},
+		{"[kernels.blur]", "did you mean kernel?"},
+		{"[kernel.blur]\nverified = [32, 8]", ":2: kernel.blur.verified: expected a list of blocks"},
+		{"[kernel.blur]\ncode_blocks = [32, 8]", ":2: kernel.blur.code_blocks: expected a list of blocks"},
+		{"[kernel.blur]\nverified = []", "lists no block that the rule allows"},
+		{"[kernel.blur]\nblock = [8]\nverified = [[4]]", "lists no block that the rule allows"},
+		{"[kernel.blur]\nblock = [32, 0]", ":2: kernel.blur.block: 0 is not from 1"},
+		{"[kernel.blur]\nblock = '32x8'", `:2: kernel.blur.block: expected a whole number, found "32x8"`},
+		{"[kernel.blur]\nproblem = [1, 2, 3, 4]", ":2: kernel.blur.problem: expected one to three values"},
+		{"[kernel.blur]\nblock = {x = {min = 9, max = 3}}", ":2: kernel.blur.block.x: this allows no value"},
+		{"[kernel.blur]\n\ndynamic_smem = 'threads *'", ":3: kernel.blur.dynamic_smem: "},
+		{
+			"[kernel.blur]\ndynamic_smem = '9 / (block_y - 1)'",
+			":2: kernel.blur.dynamic_smem: \"9 / (block_y - 1)\": division by zero at block",
+		},
+		{"[kernel.blur]\ndynamic_smem = 'threads << 62'", "overflows"},
+		{"[kernel.blur]\ndynamic_smem = '-threads'", "no usable size"},
+		{"[kernel.blur]\nrequire = 'problem_x % threads < 1'", "no problem to refer to"},
+		{"[kernel.blur]\ngrid = 'strided'", `"strided" is not "cover"`},
+		{"[kernel.blur]\nsame_block_as = 'blue'", "did you mean blur?"},
+		{"namespace = 'my lib'", ":1: namespace: "},
+		{"version = 2", "a newer launchfit"},
+		{"a = " + strings.Repeat("[", 9999), "nest deeper"},
 	} {
-		_, err := tune([]occupancy.Kernel{kernel("blur", 53, 20)}, config, lookup("nano"))
-		if err == nil || !strings.HasPrefix(err.Error(), "launchfit.toml:") || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60q: %v; want %q", config, err, want)
+		_, err := tune([]occupancy.Kernel{kernel("blur", 53, 20)}, c.config, lookup("nano"))
+		if err == nil || !strings.HasPrefix(err.Error(), "launchfit.toml:") ||
+			!strings.Contains(err.Error(), c.want) {
+			t.Errorf("%.60q: %v; want %q", c.config, err, c.want)
 		}
 	}
 }
 
 func FuzzConfig(f *testing.F) {
-	f.Add("[kernel.k]\nproblem = [100, 7]\nblock = {x = [16], y = {min = 2, step = 2}}\ntile = ['block_x - 2']\ngrid = 'stride'\n[kernel.j]\nmatch = '*'\nsame_block_as = 'k'")
+	f.Add("[kernel.k]\nproblem = [100, 7]\nblock = {x = [16], y = {min = 2, step = 2}}\n" +
+		"tile = ['block_x - 2']\ngrid = 'stride'\n[kernel.j]\nmatch = '*'\nsame_block_as = 'k'")
 	targets := lookup("h100")
 	f.Fuzz(func(t *testing.T, config string) {
-		if r, err := tune([]occupancy.Kernel{kernel("k", 90, 68)}, config, targets); err == nil && len(r.Picks)+len(r.Failures) == 0 {
+		r, err := tune([]occupancy.Kernel{kernel("k", 90, 68)}, config, targets)
+		if err == nil && len(r.Picks)+len(r.Failures) == 0 {
 			t.Error("neither a pick nor a failure")
 		}
 	})
@@ -228,8 +250,13 @@ func FuzzConfig(f *testing.F) {
 func TestRulesThatSayNothingOfAKernelsBlockGiveItNone(t *testing.T) {
 	kernels := []occupancy.Kernel{kernel("fixed", 53, 16), kernel("free", 53, 16), kernel("bounded", 53, 16)}
 	kernels[2].LaunchBounds = occupancy.NotShown
-	r := testenv.Must(tune(kernels, "[kernel.all]\nmatch = 'f*'\nproblem = [999]\n[kernel.fixed]\nblock = {x = 16, y = 16}\n[kernel.bounded]\nlaunch_bounds = 64", lookup("nano")))
-	if all, bounded := r.Picks[0], r.Picks[2]; len(all.Kernels) != 1 || all.Kernels[0].Symbol != "free" || bounded.Basis != tuner.Assumed || bounded.MaxThreads != 64 {
+	const config = "[kernel.all]\nmatch = 'f*'\nproblem = [999]\n" +
+		"[kernel.fixed]\nblock = {x = 16, y = 16}\n" +
+		"[kernel.bounded]\nlaunch_bounds = 64"
+	r := testenv.Must(tune(kernels, config, lookup("nano")))
+	all, bounded := r.Picks[0], r.Picks[2]
+	if len(all.Kernels) != 1 || all.Kernels[0].Symbol != "free" ||
+		bounded.Basis != tuner.Assumed || bounded.MaxThreads != 64 {
 		t.Errorf("%+v", r)
 	}
 }

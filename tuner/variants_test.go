@@ -79,7 +79,8 @@ func (w *workshop) tune(keys, device string, measured ...tuner.Measurement) stri
 	}
 	var text strings.Builder
 	for _, p := range r.Picks {
-		fmt.Fprintf(&text, "%s %v cap=%d %s: %s %q\n", p.Block, p.Params.Values(), p.MaxRegisters, p.Basis, p.Reason, p.Assumptions)
+		fmt.Fprintf(&text, "%s %v cap=%d %s: %s %q\n",
+			p.Block, p.Params.Values(), p.MaxRegisters, p.Basis, p.Reason, p.Assumptions)
 	}
 	for _, f := range r.Failures {
 		fmt.Fprintln(&text, "fails:", f.Reason)
@@ -112,7 +113,9 @@ func (w *workshop) measure(keys string, d devices.Device, timed ...map[string]in
 		m.Winner = rule.ExactBlock()
 		m.WinnerVariant.Params = tuner.NewParams(params)
 		m.WinnerVariant.Code = testenv.Must(maker.Build(w.Context(), recipe.With(rule, maxRegisters))).Hash
-		m.Timings = append(m.Timings, tuner.Timing{Block: m.Winner, Variant: m.WinnerVariant, Samples: 5, Median: 100 - float64(i)})
+		m.Timings = append(m.Timings, tuner.Timing{
+			Block: m.Winner, Variant: m.WinnerVariant, Samples: 5, Median: 100 - float64(i),
+		})
 	}
 	return m
 }
@@ -131,7 +134,8 @@ func TestWithoutAGPUThePickIsTheNearestVariantThatLaunches(t *testing.T) {
 
 	// Launch bounds are a nearer change than a quarter of the tile, but they make the kernel spill.
 	w.expect(w.tune(tiles("TILE = [32, 8], CAP = [0, 1]"), "nano"), "8x8 map[CAP:0 TILE:8]")
-	w.expect(w.tune(tiles("TILE = [32], CAP = [0, 1]"), "nano"), "map[CAP:1 TILE:32]", "no variant launches without new spills")
+	w.expect(w.tune(tiles("TILE = [32], CAP = [0, 1]"), "nano"),
+		"map[CAP:1 TILE:32]", "no variant launches without new spills")
 	w.expect(w.tune(tiles("TILE = [32]")+"max_registers = 'search'", "nano"), "cap=32", "launches only once")
 
 	w.expect(w.tune(tiles("TILE = [32, 64]"), "nano"), "fails: no variant launches; with TILE=32, 32x32 threads at")
@@ -177,7 +181,9 @@ func TestAMeasuredVariantHoldsUntilItsCodeChanges(t *testing.T) {
 	w.expect(w.tune(tiles("TILE = [32, 16, 4]"), "agx-orin", m), "16x16 map[TILE:16] cap=0 measured")
 
 	// A variant that did not compile there says nothing about the others. One that was wrong does.
-	m.Timings[1] = tuner.Timing{Block: dim{16, 16, 1}, Variant: tuner.Variant{Params: tuner.NewParams(tile(16))}, Rejected: "no"}
+	m.Timings[1] = tuner.Timing{
+		Block: dim{16, 16, 1}, Variant: tuner.Variant{Params: tuner.NewParams(tile(16))}, Rejected: "no",
+	}
 	w.expect(w.tune(usual, "nano", m), "16x16 map[TILE:16]")
 	m.Timings[1].Variant.Code = "ran"
 	w.expect(w.tune(usual, "nano", m), "8x8 map[TILE:8] cap=0 rule: the nearest values that bench verified")

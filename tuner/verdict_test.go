@@ -139,9 +139,11 @@ func TestWhichRanksProofIsUsed(t *testing.T) {
 	clusters := func(k *occupancy.Kernel) { k.Cluster = dim{1, 2, 1} }
 	oneAxis := provenUpTo(1)
 	checkVerdicts(t, map[string]verdictCase{
-		"the problem's":     verdict(with(proven(guarded, guarded), oneAxis), plane, "unknown", "depends"),
-		"the block's":       verdict(with(proven(guarded), oneAxis), line+"; block = {y = [1, 2]}", "unknown", "depends"),
-		"the tile's":        verdict(with(proven(guarded), oneAxis), line+"; tile = ['block_x', 2]", "unknown", "depends"),
+		"the problem's": verdict(with(proven(guarded, guarded), oneAxis), plane, "unknown", "depends"),
+		"the block's": verdict(with(proven(guarded), oneAxis),
+			line+"; block = {y = [1, 2]}", "unknown", "depends"),
+		"the tile's": verdict(with(proven(guarded), oneAxis),
+			line+"; tile = ['block_x', 2]", "unknown", "depends"),
 		"the cluster's":     verdict(with(proven(guarded), oneAxis, clusters), line, "unknown", "depends"),
 		"no rule, 1-D":      verdict(proven(guarded), "", "yes", ""),
 		"no rule, 1-D only": verdict(with(proven(guarded), oneAxis), "", "unknown", "give the rule a 1-D problem"),
@@ -167,8 +169,9 @@ func TestTilesMustSuitTheProof(t *testing.T) {
 			line+"; tile = ['warps']", "yes", "block_x % 32 == 0"),
 		"a warp each, plain": verdict(with(proven(guarded), perThread(1.0/32)), line, "if-divisible", "every 32"),
 		"y is asked for":     verdict(proven(guarded), plane+"; block = {y = [1, 2]}", "unknown", "1 on y"),
-		"y is required":      verdict(proven(guarded), plane+"; require = ['block_y > 1']; block = {y = 2}", "unknown", "y"),
-		"one thread in all":  verdict(proven(oneThread), line, "unknown", "1 on x"),
+		"y is required": verdict(proven(guarded),
+			plane+"; require = ['block_y > 1']; block = {y = 2}", "unknown", "y"),
+		"one thread in all": verdict(proven(oneThread), line, "unknown", "1 on x"),
 	})
 }
 

@@ -52,7 +52,9 @@ args = [
 		{Type: "double", Bits: math.Float64bits(0.5), Max: 1},
 		{Type: "int16", Bits: math.MaxUint64},
 	}
-	if got := trials[0]; !reflect.DeepEqual(got.Workload.Args, want) || got.Reference.Block != (dim{96, 1, 1}) || got.Reference.Grid != (dim{11, 1, 1}) {
+	got := trials[0]
+	if !reflect.DeepEqual(got.Workload.Args, want) ||
+		got.Reference.Block != (dim{96, 1, 1}) || got.Reference.Grid != (dim{11, 1, 1}) {
 		t.Errorf("%+v at %+v", got.Workload.Args, got.Reference)
 	}
 }
@@ -95,13 +97,16 @@ func TestBadBenchTablesNameFileLineAndCause(t *testing.T) {
 			t.Errorf("%q: %v; want %q", table, err, want)
 		}
 	}
-	if _, err := trialsFor(scaleKernel(), "[kernel.scale.bench]\n"+args(buffer)); err == nil || !strings.Contains(err.Error(), "needs the rule's problem") {
+	_, err := trialsFor(scaleKernel(), "[kernel.scale.bench]\n"+args(buffer))
+	if err == nil || !strings.Contains(err.Error(), "needs the rule's problem") {
 		t.Errorf("with no problem: %v", err)
 	}
 }
 
 func FuzzBenchTable(f *testing.F) {
-	f.Add("reference = [256]\nreset = true\nargs = [{type = 'float', count = 'problem_x', fill = 'random', min = -1.5}, {type = 'int', value = 'problem_x'}]")
+	f.Add("reference = [256]\nreset = true\n" +
+		"args = [{type = 'float', count = 'problem_x', fill = 'random', min = -1.5}, " +
+		"{type = 'int', value = 'problem_x'}]")
 	f.Add("command = ['make', 'run']\nfigure = 'time: ([0-9.]+)'")
 	f.Fuzz(func(t *testing.T, table string) {
 		trials, err := trialsFor(scaleKernel(), benchTable+table)
