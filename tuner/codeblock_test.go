@@ -3,6 +3,7 @@ package tuner_test
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -177,5 +178,26 @@ func TestTheCodesBlockAtOddSites(t *testing.T) {
 	}
 	if advice := tuneWith("").Advisories; len(advice) != 1 || !mentions(advice, "greedy: the code's launch at 256") {
 		t.Errorf("a launch with too much dynamic shared memory gives the advice %q", advice)
+	}
+}
+
+func TestAnyKernelWithABarrierKeepsItsRuleToAPowerOfTwo(t *testing.T) {
+	kernels := []occupancy.Kernel{kernel("step_plain", 90, 40), kernel("step_sum", 90, 16)}
+	const rule = "[kernel.step]\nmatch = 'step_*'\nproblem = [50000000]\nblock = { x = [32, 384] }"
+	for barriers, want := range []int64{384, 32} {
+		kernels[1].Barriers = occupancy.Exactly(barriers)
+		if p := testenv.Must(tune(kernels, rule, lookup("h100"))).Picks[0]; p.Block[0] != want {
+			t.Errorf("with %d barriers, the pick is %s", barriers, p.Block)
+		}
+	}
+}
+
+func TestBenchTimesTheCodesBlock(t *testing.T) {
+	const rule = "[kernel.scale]\nproblem = [999, 999]\ncode_blocks = [[10, 10]]\nbench = { command = ['./app'] }"
+	program := input.NewProgram([]occupancy.Kernel{kernel("scale", 90, 16)})
+	config := testenv.Must(tuner.ParseConfig("launchfit.toml", rule))
+	launches := testenv.Must(tuner.Trials(program, lookup("h100")[0], config))[0].Launches
+	if !slices.ContainsFunc(launches, func(l occupancy.Launch) bool { return l.Block == dim{10, 10, 1} }) {
+		t.Errorf("10x10 is not among %d launches", len(launches))
 	}
 }

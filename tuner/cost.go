@@ -48,6 +48,9 @@ func (at *placement) estimate(shape *config.Shape, launch *occupancy.Launch, r o
 func (at *placement) prepareModel() {
 	k := at.mostDemanding()
 	at.model = cost.New(cost.Fitted(), at.Device(), k, at.modelledProblem(k))
+	for _, other := range at.Kernels {
+		at.model.ShareBlockWith(other)
+	}
 	if k.Stage != occupancy.Final {
 		// Whether a block launches is judged by the worst resource usage, and its speed by a likely one.
 		const likelyRegisters = 32

@@ -118,7 +118,7 @@ func (t *Trial) listLaunches(s *search, at *placement, sharing []*placement) err
 	maxOccupancy := at.maxOccupancyBlock()
 	flat := usualBlock(256, at.Rank)
 	blocks := slices.Collect(s.axes.worthTiming())
-	for _, block := range []occupancy.Dim3{t.Workload.Reference, maxOccupancy, flat} {
+	for _, block := range append([]occupancy.Dim3{t.Workload.Reference, maxOccupancy, flat}, at.CodeBlocks...) {
 		if s.axes.has(block) {
 			blocks = append(blocks, block)
 		}

@@ -38,6 +38,8 @@ type Profile struct {
 	GridRank int
 	// Instructions and Barriers count what one thread executes. Instructions is zero if it is unknown.
 	Instructions, Barriers float64
+	// HasBarrier is true if the code has one, even in a branch that a recorded launch does not take.
+	HasBarrier bool
 	// RoundTrips counts the loads that a thread must wait for one after another.
 	RoundTrips float64
 	// BlockInstructions counts what a block executes however many threads it has: block-strided

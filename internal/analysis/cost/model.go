@@ -46,6 +46,8 @@ type Model struct {
 	isGuessed                 bool
 	hasBarrier, hasStaticSmem bool
 	pattern                   accessPattern
+	// mayReduce is true if the kernel has a barrier, or another one that gets the same block does.
+	mayReduce bool
 
 	// A scenario has one of each of these.
 	sizes   []problemSize
@@ -92,6 +94,7 @@ func New(c *Constants, d *devices.Device, k *occupancy.Kernel, problem Problem) 
 		m.guess(k)
 	}
 	m.hasBarrier = HasBarrier(k)
+	m.mayReduce = m.hasBarrier
 	m.hasStaticSmem = k.StaticSmem.Max > 0
 	p := m.profile
 	m.instructions = m.amountOf(p.Instructions, p.InstructionsDoubt)
@@ -104,13 +107,16 @@ func New(c *Constants, d *devices.Device, k *occupancy.Kernel, problem Problem) 
 	return m
 }
 
+// ShareBlockWith tells the model of another kernel that gets the same block. Its time is left out.
+func (m *Model) ShareBlockWith(k *occupancy.Kernel) { m.mayReduce = m.mayReduce || HasBarrier(k) }
+
 // isProfiled reports whether a kernel's work was counted in its PTX.
 func isProfiled(k *occupancy.Kernel) bool { return k.Behavior != nil && k.Behavior.Instructions != 0 }
 
 // HasBarrier reports whether a kernel may wait at a barrier.
 func HasBarrier(k *occupancy.Kernel) bool {
 	if isProfiled(k) {
-		return k.Behavior.Barriers > 0
+		return k.Behavior.HasBarrier
 	}
 	return k.Barriers.Max > 0
 }

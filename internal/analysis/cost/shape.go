@@ -20,7 +20,7 @@ func (m *Model) shapeFactor(l *Launch, b *block, g *grid) float64 {
 	if b.warps > 2 && int(b.warps)%schedulers != 0 {
 		factor += c.UnevenWarps
 	}
-	if m.hasBarrier && !l.IsCodeBlock && bits.OnesCount(uint(b.threads)) != 1 {
+	if m.mayReduce && !l.IsCodeBlock && bits.OnesCount(uint(b.threads)) != 1 {
 		factor += unsafeSizePenalty
 	}
 	if m.profile.Divergent {

@@ -68,6 +68,7 @@ func Of(m *ptx.Module, kernel *ptx.Function, maxThreads int, recorded *Launch) *
 	a.ShapeBound = cmp.Or(a.axisWithoutSize(), a.ShapeBound)
 	if a.Opaque == "" {
 		a.readGrid()
+		a.HasBarrier = slices.ContainsFunc(a.code, func(in ptx.Instruction) bool { return isBarrier(&in) })
 		if recorded != nil {
 			a.useLaunch(kernel, recorded)
 		}

@@ -20,6 +20,7 @@ KERNEL(divided) { float sum = 0; for (int k = 0; k < n / 7 % 1000; k++) sum += p
 KERNEL(from_memory) { float sum = 0; for (int k = 0; k < p[0]; k++) sum += p[k * 4096 + INDEX]; p[INDEX] = sum; }
 KERNEL(stride) { for (int i = INDEX; i < n; i += gridDim.x * blockDim.x) p[i] = 1; }
 KERNEL(optional) { if (n > 0) p[INDEX] = sinf(p[INDEX]); p[INDEX + 4096] = 0; }
+KERNEL(seldom_waits) { p[INDEX] = 1; if (n > 0) { __syncthreads(); p[0] = p[INDEX + 1]; } }
 KERNEL(pitched) { p[INDEX * n] = 1; }
 KERNEL(guarded) { if (INDEX < n) p[INDEX] = 1; }
 `
@@ -94,6 +95,9 @@ func TestWhatARecordedLaunchDoesNotShowStaysAGuess(t *testing.T) {
 	ofAnotherKernel := profile.Launch{Params: [][]byte{{1}}}
 	if p := profileOf("loop", ofAnotherKernel); p.InstructionsDoubt.Looped == 0 {
 		t.Errorf("arguments that do not fit pass for the kernel's: %+v", *p)
+	}
+	if p := profileOf("seldom_waits", with(0)); p.Barriers != 0 || !p.HasBarrier {
+		t.Errorf("a barrier that this launch does not reach is counted, or forgotten: %+v", *p)
 	}
 	if p := profileOf("guarded", with(10)); accesses(p) == 0 {
 		t.Errorf("a thread beyond the problem stands for all: %+v", *p)
