@@ -38,6 +38,8 @@ type tuneCommand struct {
 	noFind       bool
 
 	codeBlocks codeBlocks
+	// listedBlocks holds each rule's code_blocks, by its name.
+	listedBlocks map[string][][3]int64
 }
 
 func newTuneCommand(c *console) *cobra.Command {
@@ -160,6 +162,7 @@ func (t *tuneCommand) tune(paths []string) (*project, *tuner.Result, error) {
 		return nil, nil, err
 	}
 	t.codeBlocks = codeBlocksOf(p.program.HostLaunches().Sites)
+	t.listedBlocks = listedBlocksOf((*config.File)(p.config))
 	p.tuning.Explain = t.explain
 	if err := t.cmake.followTarget(t.console, (*config.File)(p.config)); err != nil {
 		return nil, nil, err

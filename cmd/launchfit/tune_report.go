@@ -49,21 +49,23 @@ func allWarnings(r *tuner.Result) []string { return slices.Concat(r.Warnings, r.
 // printWhyNotProven gives the reason for each block that is not proven outright. Kernels without PTX are
 // left to one note, and those with parameters are meant to depend on their block.
 func (t *tuneCommand) printWhyNotProven(picks []tuner.Pick) {
-	listed := map[string]bool{}
+	// Devices' reasons for one verdict differ only in details, such as whose PTX was read.
+	type verdict struct{ name, resizable string }
+	listed := map[verdict]bool{}
 	for _, p := range picks {
 		isSettled := p.Resizable == string(resize.Yes) || p.Block.IsZero()
 		isCompiledIn := p.Params != tuner.Params{}
 		if isSettled || isCompiledIn || resize.LackingPTX(p.Kernels) != nil {
 			continue
 		}
-		line := words.Printable(shortName(p.Name) + ": " + p.ResizableReason)
+		v := verdict{name: p.Name, resizable: p.Resizable}
 		if len(listed) == 0 {
 			t.printf("\n")
 		}
-		if !listed[line] && len(listed) < mostDiagnostics {
-			t.printf("%s\n", line)
+		if !listed[v] && len(listed) < mostDiagnostics {
+			t.printf("%s\n", words.Printable(shortName(p.Name)+": "+p.ResizableReason))
 		}
-		listed[line] = true
+		listed[v] = true
 	}
 	if len(listed) > mostDiagnostics {
 		t.printf("%s more; --json gives the reason for each.\n", words.Number(len(listed)-mostDiagnostics))
@@ -105,8 +107,8 @@ func picksByDevice(picks []tuner.Pick) [][]tuner.Pick {
 	return groups
 }
 
-// printPicks prints one device's table.
-func (t *tuneCommand) printPicks(picks []tuner.Pick) {
+// picksTable returns one device's picks, without the libraries'. why gives the cells of the last column.
+func (t *tuneCommand) picksTable(picks []tuner.Pick, why func(*tuner.Pick) string) *termtable.Table {
 	table := termtable.New(
 		termtable.Kernel("KERNEL"),
 		termtable.Text("BLOCK"),
@@ -114,26 +116,62 @@ func (t *tuneCommand) printPicks(picks []tuner.Pick) {
 		termtable.Text("IN CODE"),
 		termtable.Text("GRID"),
 		termtable.ExtraNumber("DYN SMEM"),
-		termtable.Number("MAX THREADS"),
-		termtable.ExtraNumber("OCCUPANCY"),
+		termtable.ExtraNumber("MAX THREADS"),
 		termtable.Text("BASIS"),
 		termtable.Extra("RESIZABLE"),
-		termtable.Extra("WHY"),
+		termtable.ExtraNumber("OCCUPANCY"),
+		termtable.Text("WHY"),
 	)
-	libraries := 0
 	for _, p := range picks {
 		s := report.Summarise(tuner.Cell{Pick: &p})
 		switch {
 		case p.Library:
-			libraries++
 		case p.Block.IsZero():
-			table.Add(pickedKernel(&p), "-", "", t.codeBlocks.cell(&p), "", "",
-				s.MaxThreads(), "", p.Basis, p.Resizable, p.Reason)
+			table.Add(pickedKernel(&p), "-", "", inCodeCell(t.ownBlocks(&p)), "", "",
+				s.MaxThreads(), p.Basis, p.Resizable, "", why(&p))
 		default:
 			variant := s.Variant
 			s.Variant = "" // It has a column of its own.
-			table.Add(pickedKernel(&p), s.MarkedBlock(), variant, t.codeBlocks.cell(&p), dimCell(p.Grid),
-				nonZero(p.DynamicSmem), s.MaxThreads(), s.Occupancy(), p.Basis, p.Resizable, p.Reason)
+			table.Add(pickedKernel(&p), s.MarkedBlock(), variant, inCodeCell(t.ownBlocks(&p)), dimCell(p.Grid),
+				nonZero(p.DynamicSmem), s.MaxThreads(), p.Basis, p.Resizable, s.Occupancy(), why(&p))
+		}
+	}
+	return table
+}
+
+// briefReason says in a few words what became of the code's block, or returns "" if there was no choice.
+func (t *tuneCommand) briefReason(p *tuner.Pick) string {
+	switch p.CodeBlock {
+	case tuner.CodeBlockKept:
+		return "kept"
+	case tuner.CodeBlockSlower:
+		return "predicted faster"
+	case tuner.CodeBlockFails:
+		return "code's fails"
+	case tuner.CodeBlockExcluded:
+		return "code's excluded"
+	case tuner.CodeBlockUnknown:
+		return "best estimate"
+	}
+	switch {
+	case slices.Equal(t.ownBlocks(p), [][3]int64{p.Block}):
+		return "kept"
+	case p.Basis == tuner.Measured:
+		return "timed fastest"
+	}
+	return ""
+}
+
+// printPicks prints one device's table. It has whole reasons only if they cost it no other column.
+func (t *tuneCommand) printPicks(picks []tuner.Pick) {
+	table := t.picksTable(picks, func(p *tuner.Pick) string { return p.Reason })
+	if table.DropsColumns(termtable.Width(t.stdout)) {
+		table = t.picksTable(picks, t.briefReason)
+	}
+	libraries := 0
+	for i := range picks {
+		if picks[i].Library {
+			libraries++
 		}
 	}
 	t.printf("%s\n", words.Printable(picks[0].Device.String()))

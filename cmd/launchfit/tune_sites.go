@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/launchfit/launchfit/internal/project/config"
 	"github.com/launchfit/launchfit/internal/reading/code"
 	"github.com/launchfit/launchfit/tuner"
 )
@@ -35,11 +36,34 @@ func (c codeBlocks) of(p *tuner.Pick) [][3]int64 {
 	return blocks
 }
 
-// cell is the table's cell for a pick's blocks: "32x8", or "256, 64, ..." for more than two.
-func (c codeBlocks) cell(p *tuner.Pick) string {
+// ownBlocks returns the blocks of a pick's kernels in the host code. Once that calls the generated launch, it shows
+// none, or the picks of other devices. The rule's code_blocks then stand in, since the pick was weighed against those.
+func (t *tuneCommand) ownBlocks(p *tuner.Pick) [][3]int64 {
+	blocks := t.codeBlocks.of(p)
+	isOpen := func(block [3]int64) bool { return !code.IsKnown(block) }
+	listed := t.listedBlocks[p.Name]
+	if p.Basis == tuner.Assumed || listed == nil || (blocks != nil && !slices.ContainsFunc(blocks, isOpen)) {
+		return blocks
+	}
+	return listed
+}
+
+// listedBlocksOf returns the code_blocks of each rule that has some, by the rule's name.
+func listedBlocksOf(file *config.File) map[string][][3]int64 {
+	blocks := map[string][][3]int64{}
+	for _, r := range file.Rules() {
+		for _, block := range r.CodeBlocks {
+			blocks[r.Name] = append(blocks[r.Name], block)
+		}
+	}
+	return blocks
+}
+
+// inCodeCell is the table's cell for some blocks: "32x8", or "256, 64, ..." for more than two.
+func inCodeCell(blocks [][3]int64) string {
 	const mostShown = 2
 	var cells []string
-	for _, block := range c.of(p) {
+	for _, block := range blocks {
 		if len(cells) == mostShown {
 			cells = append(cells, "...")
 			break

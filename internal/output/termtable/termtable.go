@@ -165,6 +165,18 @@ func (t *Table) Fits(width int) bool {
 	return total <= width
 }
 
+// DropsColumns reports whether a width leaves no room for some column that has content.
+func (t *Table) DropsColumns(width int) bool {
+	shown := t.folded()
+	fitted := shown.fit(width)
+	for i, needed := range shown.contentWidths() {
+		if needed > 0 && fitted[i] == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // contentWidths returns the width that each column needs, which is 0 for one whose cells are all empty.
 func (t *Table) contentWidths() []int {
 	widths := make([]int, len(t.columns))
