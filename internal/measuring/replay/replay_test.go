@@ -247,14 +247,36 @@ func TestOtherLaunchesAreNotTakenToBeVerified(t *testing.T) {
 		p := record(t, flags, k)
 		r := p.bench()
 		// 1,024 threads divide the snapshot's grid, and would overrun the smaller one.
-		if right, _ := r.Outcomes[0].Blocks(); slices.Max(right[len(right)-1][:]) != 512 {
+		largest := map[string]int64{withoutPTX: 512, withPTX: 256}[flags]
+		if right, _ := r.Outcomes[0].Blocks(); slices.Max(right[len(right)-1][:]) != largest {
 			t.Errorf("the right blocks are %v", right)
 		}
 		picks, _ := p.tune(h100)
-		if len(picks) != 2 || picks["unchecked_256"].Block != row(128) || !strings.Contains(p.rules, "verified = ") {
+		isListed := strings.Contains(p.rules, "verified = ")
+		if len(picks) != 2 || picks["unchecked_256"].Block != row(128) || isListed != (flags == withoutPTX) {
 			t.Errorf("the picks are %v, of\n%s", picks, p.rules)
 		}
 		expectReuse(p, r)
+	}
+}
+
+// Another input may have 768 elements, which the code's 256 threads divide and 512 would overrun.
+func TestAProvenKernelWithoutABoundsCheckSuitsOtherInputs(t *testing.T) {
+	p := record(t, withPTX, launched("unchecked"))
+	r := p.bench()
+	right, _ := r.Outcomes[0].Blocks()
+	if !slices.Equal(right, []occupancy.Dim3{row(32), row(64), row(128), row(256)}) || !r.Outcomes[0].Proven {
+		t.Errorf("the right blocks are %v", right)
+	}
+	const condition = `require = ["256 % block_x == 0"]`
+	if !strings.Contains(p.rules, "\nproblem = [1024]") || !strings.Contains(p.rules, condition) {
+		t.Fatalf("the rules are\n%s", p.rules)
+	}
+	expectTuneFollows(p, r)
+
+	p.rules = strings.Replace(p.rules, condition, "", 1)
+	if right, _ = p.bench().Outcomes[0].Blocks(); !slices.Contains(right, row(1024)) {
+		t.Errorf("without the condition, the right blocks are %v", right)
 	}
 }
 

@@ -27,7 +27,8 @@ func (u *usage) freeRule() (r *Rule, obstacle string) {
 	if obstacle := d.obstacleInLaunch(); obstacle != "" {
 		return nil, obstacle
 	}
-	if judgement.Verdict == resize.IfDivisible && d.problem == nil {
+	// A recording shows the grid of one input. A block that only divides that one would overrun the next.
+	if judgement.Verdict == resize.IfDivisible && (d.problem == nil || u.isRecorded()) {
 		if obstacle := d.keepToDivisors(judgement.Limits.Divides); obstacle != "" {
 			return nil, obstacle
 		}
@@ -136,13 +137,13 @@ func (d *draft) needsOwnBlock() bool {
 	return !unconditional.judge().Verdict.IsProven()
 }
 
-// keepToDivisors serves a kernel without a bounds check whose problem is not known. A block that divides the code's
+// keepToDivisors serves a kernel without a bounds check whose problem may change. A block that divides the code's
 // own can have exactly the code's threads in its grid, whatever the problem. It returns an obstacle, or "".
 func (d *draft) keepToDivisors(axes [3]bool) (obstacle string) {
 	for axis, mustDivide := range axes {
 		switch {
 		case !mustDivide || !d.proposal.Varies[axis]:
-		case d.block[axis] == 1:
+		case d.block[axis] == 1 && d.problem == nil:
 			d.proposal.Varies[axis] = false
 		case d.block[axis] == open:
 			return fmt.Sprintf("no bounds check is found on %s, so another is proven only if you give "+
@@ -166,7 +167,10 @@ func (d *draft) rule() *Rule {
 	}
 	conditions := slices.Clone(d.divisors)
 	remark := "The proof needs this."
-	if len(conditions) > 0 {
+	switch {
+	case len(conditions) > 0 && d.problem != nil:
+		remark = "It divides the code's block, to suit other inputs. Larger ones are safe only for this problem."
+	case len(conditions) > 0:
 		remark = "It divides the code's block. Keep the grid's threads exactly as they are."
 	}
 	if d.proposal.Require != "" {

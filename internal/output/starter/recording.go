@@ -21,7 +21,9 @@ func launchedFamilies(p *input.Program, r *recording.Recording) []*family {
 			continue
 		}
 		for _, l := range k.Launches {
-			sites = append(sites, l.Site(k.Symbol))
+			site := l.Site(k.Symbol)
+			site.Count = l.Count + l.Refused
+			sites = append(sites, site)
 		}
 	}
 	families := familiesOf(p, sites)

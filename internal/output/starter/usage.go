@@ -137,6 +137,11 @@ func (u *usage) problem(tile occupancy.Dim3, rank int) []int64 {
 	return problem
 }
 
+// isRecorded reports whether the sites are those of one run, and not constants of the host code.
+func (u *usage) isRecorded() bool {
+	return slices.ContainsFunc(u.sites, func(site *code.Site) bool { return site.Count > 0 })
+}
+
 // suffix returns the part of a rule's name that tells it from the kernel's others. block stands for its block.
 func (u *usage) suffix(block string) string {
 	parts := []string{block}
