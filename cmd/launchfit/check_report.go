@@ -133,16 +133,17 @@ func (k *checkCommand) printDevice(c check.Device) {
 	if left := len(c.Launches) - len(shown); left > 0 {
 		k.printf("and %s more; --json has them all\n", words.Number(left))
 	}
-	k.printf("%s\n", launchSummary(c.Launches))
+	k.printf("%s\n", launchSummary(c.Launches, "launch"))
 }
 
-func launchSummary(launches []*check.Launch) string {
+// launchSummary counts the verdicts. noun is what to call one of the launches.
+func launchSummary(launches []*check.Launch, noun string) string {
 	count := map[occupancy.Verdict]int{}
 	for _, l := range launches {
 		count[l.Verdict]++
 	}
 	return fmt.Sprintf("%s: %d failing, %d unknown, %d ok",
-		words.Count(len(launches), "launch"), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
+		words.Count(len(launches), noun), count[occupancy.Fails], count[occupancy.Unknown], count[occupancy.OK])
 }
 
 func launchTable(launches []*check.Launch) *termtable.Table {

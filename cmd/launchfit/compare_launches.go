@@ -44,7 +44,7 @@ func (m *compareCommand) launchCount(r *check.Report, d check.Device) string {
 	name := words.Printable(d.Device.String())
 	switch {
 	case m.launchesPath != "":
-		return name + ": " + launchSummary(d.Launches)
+		return name + ": " + launchSummary(d.Launches, "launch")
 	case r.HostLaunches.FilesRead > 0:
 		return name + ": " + siteSummary(d)
 	}

@@ -216,7 +216,7 @@ func (c *console) judgeRecording(r *recording.Recording, d devices.Device) error
 	c.printf("\n")
 	checker := &checkCommand{console: c}
 	checker.printDiagnostics(report.Devices)
-	c.printf("%s: %s\n", words.Printable(d.String()), launchSummary(report.Launches()))
+	c.printf("%s: %s\n", words.Printable(d.String()), launchSummary(report.Launches(), "distinct launch"))
 	checker.noteAssumptions(report)
 	if slices.ContainsFunc(report.Launches(), func(l *check.Launch) bool { return l.Verdict == occupancy.Fails }) {
 		return failure("")
