@@ -111,7 +111,8 @@ func (f *family) rules(p *input.Program) []*Rule {
 		if !isName {
 			distinction = "_" + cppname.Hash(member.symbol)
 		}
-		nameRules(ofMembers[i], f.shortName+distinction, match)
+		// Punctuation is dropped from a name, so k<1> and k<-1> would differ only by hashes.
+		nameRules(ofMembers[i], f.shortName+strings.ReplaceAll(distinction, "-", "minus"), match)
 	}
 	return slices.Concat(ofMembers...)
 }

@@ -95,6 +95,9 @@ func TestEachRuleMatchesItsOwnKernelWhateverTheNames(t *testing.T) {
 	if len(matched.Groups) != len(symbols) {
 		t.Fatalf("there are %d rules:\n%s", len(matched.Groups), text)
 	}
+	if !strings.Contains(text, "[kernel.t_1]\n") || !strings.Contains(text, "[kernel.t_minus1]\n") {
+		t.Errorf("the names do not tell t<1> from t<-1>:\n%s", text)
+	}
 	for _, group := range matched.Groups {
 		rule := group[0]
 		if want := symbols[rule.ExactBlock()[0]-1]; len(rule.Symbols) != 1 || rule.Symbols[0] != want {
