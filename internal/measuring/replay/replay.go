@@ -78,6 +78,7 @@ func Run(ctx context.Context, rec *recording.Recording, opts Options) (*Result, 
 		outcome, err := t.measure(ctx)
 		if obstacle, ok := errors.AsType[notReplayable](err); ok && ctx.Err() == nil {
 			result.Skipped = append(result.Skipped, Skipped{Kernel: t.kernel, Reason: string(obstacle)})
+			t.replayed.Abandon()
 			continue
 		}
 		if err := cmp.Or(ctx.Err(), err); err != nil {

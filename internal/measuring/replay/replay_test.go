@@ -172,6 +172,31 @@ func TestAPointerToTheEndOfAnAllocationStaysThere(t *testing.T) {
 	expect(t, summary(record(t, withoutPTX, launched("range")).bench()), "range: 128 scaled proven=false")
 }
 
+func TestAKernelThatIsNotReplayedDoesNotGetItsSnapshotsProblem(t *testing.T) {
+	k := launched("idle")
+	k.Launches = append(k.Launches,
+		&recording.Launch{Config: recording.Config{Block: row(256), Grid: row(4096)}, Count: 100})
+	p := record(t, withoutPTX, k)
+	if r := p.bench(); len(r.Skipped) != 1 || !strings.Contains(p.rules, "[kernel.idle]\nblock = [256]") ||
+		strings.Contains(p.rules, "\nproblem") {
+		t.Errorf("the rules are\n%s", p.rules)
+	}
+}
+
+func TestTheConfigIsAlsoForTheDeviceThatWasShown(t *testing.T) {
+	p := record(t, withPTX, launched("checked"))
+	for shown, want := range map[string]string{
+		nano.String():        `devices = ["sm_90", "jetson-nano-4gb"]`,
+		"Jetson TK1 (sm_32)": `devices = ["sm_90"]`, // The code does not load there.
+		"Our board (sm_53)":  `devices = ["sm_90"]`,
+	} {
+		p.recording.As, p.rules = shown, ""
+		if p.bench(); !strings.Contains(p.rules, want) {
+			t.Errorf("as %s, the rules are\n%s", shown, p.rules)
+		}
+	}
+}
+
 func TestEachKernelThatIsNotReplayedIsNamed(t *testing.T) {
 	large, library, huge := launched("rows"), launched("unchecked"), launched("tiled")
 	large.NoSnapshot = "its memory is over the limit"

@@ -23,7 +23,8 @@ type Replayed struct {
 
 // ForReplay is FromRecording with a rule of its own for the launch of each snapshot, where a rule can single out its
 // kernel. That is not so if other kernels have the same symbol. The config is for gpu, the architecture that is
-// measured: the code may load there from PTX alone, and some of it may load nowhere else.
+// measured: the code may load there from PTX alone, and some of it may load nowhere else. It is also for the device
+// that the program was shown, if all the code loads there.
 func ForReplay(p *input.Program, r *recording.Recording, gpu devices.Arch) (*Config, map[*recording.Kernel]*Replayed) {
 	bySymbol := map[string][]*recording.Kernel{}
 	for _, k := range r.Kernels {
@@ -40,7 +41,14 @@ func ForReplay(p *input.Program, r *recording.Recording, gpu devices.Arch) (*Con
 			}
 		}
 	}
-	return forFamilies(p, families, []devices.Device{devices.Generic(gpu)}, []string{gpu.CC.String()}), all
+	targets, names := []devices.Device{devices.Generic(gpu)}, []string{gpu.CC.String()}
+	// A device of the user's own file is not found, and has no name that a config can give.
+	shown, err := devices.Lookup(r.As)
+	if err == nil && shown.String() == r.As && shown.CC != gpu.CC && p.On(shown).Missing == 0 {
+		targets = append(targets, shown)
+		names = append(names, shown.ID)
+	}
+	return forFamilies(p, families, targets, names), all
 }
 
 // Unlisted returns the launch of a snapshot whose rule is in no config. compiled is the kernel in its own code.
@@ -99,6 +107,21 @@ func (r *Replayed) OtherGrids() []occupancy.Dim3 {
 
 // Adopt makes one of the rules that r has returned the config's.
 func (r *Replayed) Adopt(rule *Rule) { *r.rule = *rule }
+
+// Abandon gives a kernel that cannot be replayed the rule that init would write. Its snapshot's grid may be a rare
+// one, since a launch that changes no memory never replaces an earlier one.
+func (r *Replayed) Abandon() {
+	if len(r.OtherGrids()) == 0 {
+		return
+	}
+	u := *r.usage
+	for _, grid := range r.OtherGrids() {
+		u.openGridWhereNot(grid)
+	}
+	rule := u.rule()
+	rule.name, rule.match = r.rule.name, r.rule.match
+	r.Adopt(rule)
+}
 
 // named gives a new rule the name and the kernel of the one that it may replace.
 func (r *Replayed) named(rule *Rule) *Rule {

@@ -58,16 +58,21 @@ func (k *kernel) usages() []*usage {
 		}
 		u := bySetup[s]
 		u.sites = append(u.sites, site)
-		for axis, blocks := range grid {
-			if u.grid[axis] != blocks {
-				u.grid[axis] = open
-			}
-		}
+		u.openGridWhereNot(grid)
 	}
 	slices.SortStableFunc(usages, func(a, b *usage) int {
 		return cmp.Or(slices.Compare(a.block[:], b.block[:]), cmp.Compare(a.dynamicSmem, b.dynamicSmem))
 	})
 	return usages
+}
+
+// openGridWhereNot opens the axes on which the usage's grid differs from another.
+func (u *usage) openGridWhereNot(grid occupancy.Dim3) {
+	for axis, blocks := range grid {
+		if u.grid[axis] != blocks {
+			u.grid[axis] = open
+		}
+	}
 }
 
 func (k *kernel) setupOf(site *code.Site) setup {
