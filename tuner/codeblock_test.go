@@ -99,6 +99,9 @@ func TestASuggestionHasTheAxesOfTheCodesBlock(t *testing.T) {
 			t.Errorf("the header lacks %q:\n%s", want, header)
 		}
 	}
+	if names := strings.Count(header, "suggested_block_y"); names != strings.Count(header, "suggested_block =") {
+		t.Errorf("only %d suggestions have their axes:\n%s", names, header)
+	}
 	if strings.Contains(header, "required_block") {
 		t.Errorf("a suggestion passes for a required block:\n%s", header)
 	}

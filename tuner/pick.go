@@ -52,9 +52,6 @@ func (s *search) pick(at *placement, ranking []ranked, choice codeBlockChoice) P
 	p.setLaunch(at, ranking[0].shapeAt(at))
 	switch {
 	case at.Assumed:
-		if at.blockRank > 1 {
-			p.Rank = at.blockRank
-		}
 		p.Assumptions = append(p.Assumptions, anyBlockWillDo)
 	case ranking[0].measured && at.measured != nil:
 		p.Basis = Measured

@@ -84,8 +84,7 @@ type Pick struct {
 	// Grid is for the rule's problem and the device's visible SMs. It is zero if either is needed but unknown.
 	Grid     occupancy.Dim3
 	GridKind GridKind
-	// Rank counts the axes of the rule's problem, or is 0 without one. Without a rule, it counts those of the code's
-	// block if that has several.
+	// Rank counts the axes of the rule's problem, or is 0 without one.
 	Rank int
 	// Tile is the elements that a block covers on each axis.
 	Tile occupancy.Dim3

@@ -13,8 +13,8 @@ type launchConfig struct {
 	assumed bool
 	// isRequired is true if the kernel was compiled for its block.
 	isRequired bool
-	// rank counts the axes that the block may use.
-	rank        int
+	// followsCode is true if the block was weighed against the code's, and so may have as many axes.
+	followsCode bool
 	block       occupancy.Dim3
 	tile        occupancy.Dim3
 	dynamicSmem int64
@@ -25,7 +25,7 @@ func launchConfigOf(p *tuner.Pick) launchConfig {
 	return launchConfig{
 		assumed:     p.Basis == tuner.Assumed,
 		isRequired:  !p.Kernels[0].RequiredBlock.IsZero(),
-		rank:        p.Rank,
+		followsCode: p.CodeBlock != "" && p.CodeBlock != tuner.CodeBlockUnknown,
 		block:       p.Block,
 		tile:        p.Tile,
 		dynamicSmem: p.DynamicSmem,
@@ -53,7 +53,8 @@ func (c launchConfig) Constants() []constant {
 			{Name: "required_block_z", Value: c.block[2]},
 			maxThreads,
 		}
-	case c.assumed && c.rank > 1:
+	case c.assumed && c.followsCode:
+		// A block of one row has these too, so that code which uses them still compiles after the next tune.
 		return []constant{
 			{Name: "suggested_block", Value: c.block.Size()},
 			{Name: "suggested_block_x", Value: c.block[0]},
