@@ -48,9 +48,16 @@ const source = `
 #define I (blockIdx.x * blockDim.x + threadIdx.x)
 KERNEL(checked) { if (I < n) out[I] += in[I]; }
 KERNEL(unchecked) { out[I] = in[I]; }
-KERNEL(rows) { for (int i = threadIdx.x; i < 256; i += blockDim.x) out[blockIdx.x * 256 + i] = in[blockIdx.x * 256 + i]; }
+KERNEL(rows) {
+  for (int i = threadIdx.x; i < 256; i += blockDim.x) out[blockIdx.x * 256 + i] = in[blockIdx.x * 256 + i];
+}
 KERNEL(tiled) { out[blockIdx.x * 256 + threadIdx.x] = in[blockIdx.x * 256 + threadIdx.x]; }
-KERNEL(staged) { extern __shared__ float s[]; s[threadIdx.x] = in[I % n]; __syncthreads(); if (I < n) out[I] = s[threadIdx.x]; }
+KERNEL(staged) {
+  extern __shared__ float s[];
+  s[threadIdx.x] = in[I % n];
+  __syncthreads();
+  if (I < n) out[I] = s[threadIdx.x];
+}
 KERNEL(image) { int y = blockIdx.y * blockDim.y + threadIdx.y; if (I < 32) out[y * 32 + I] = in[y * 32 + I]; }
 KERNEL(racy) { if (I < n) out[I] = in[I]; }
 KERNEL(flaky) { if (I < n) out[I] = in[I]; }

@@ -40,13 +40,15 @@ func expectTuneFollows(p *project, r *Result) {
 	here, warnings := p.tune(h100)
 	there, moreWarnings := p.tune(nano)
 	// A free rule of the user's holds for more than bench has verified, and tune says so on another GPU.
-	moreWarnings = slices.DeleteFunc(moreWarnings, func(w string) bool { return strings.HasPrefix(w, "the rule add frees") })
+	freesAdd := func(w string) bool { return strings.HasPrefix(w, "the rule add frees") }
+	moreWarnings = slices.DeleteFunc(moreWarnings, freesAdd)
 	if len(warnings)+len(moreWarnings) > 0 {
 		p.Errorf("tune warns: %q, %q\n%s", warnings, moreWarnings, p.rules)
 	}
 	for _, o := range r.Outcomes {
 		if pick := here[o.Rule]; pick.Block != o.Winner || pick.Basis != tuner.Measured {
-			p.Errorf("%s: tune picks %s on the basis %q, and the winner is %s", o.Rule, pick.Block, pick.Basis, o.Winner)
+			p.Errorf("%s: tune picks %s on the basis %q, and the winner is %s",
+				o.Rule, pick.Block, pick.Basis, o.Winner)
 		}
 		right, _ := o.Blocks()
 		if pick := there[o.Rule]; !o.Proven && !slices.Contains(right, pick.Block) {
@@ -97,7 +99,8 @@ image: 128 scaled proven=false`)
 	// After a rebuild the measurements are stale, and the rules alone must keep to the right blocks.
 	picks, warnings := p.tune(h100, testenv.Write(t, t.TempDir(), "app.fatbin", build(t, rebuilt)))
 	for _, o := range r.Outcomes {
-		if right, _ := o.Blocks(); picks[o.Rule].Basis != tuner.FromRule || !slices.Contains(right, picks[o.Rule].Block) {
+		right, _ := o.Blocks()
+		if picks[o.Rule].Basis != tuner.FromRule || !slices.Contains(right, picks[o.Rule].Block) {
 			t.Errorf("after a rebuild, %s gets %+v", o.Rule, picks[o.Rule])
 		}
 	}
@@ -228,7 +231,8 @@ func TestEachKernelThatIsNotReplayedIsNamed(t *testing.T) {
 		t.Errorf("a library's kernel by name: %+v", r)
 	}
 	p.options.Only = []string{"cheked"}
-	if _, err := Run(t.Context(), p.recording, p.options); err == nil || !strings.Contains(err.Error(), "mean checked") {
+	_, err := Run(t.Context(), p.recording, p.options)
+	if err == nil || !strings.Contains(err.Error(), "mean checked") {
 		t.Errorf("a wrong name: %v", err)
 	}
 }
