@@ -175,7 +175,6 @@ func (i *initCommand) listedSites(program *input.Program, listed []input.Launch)
 		}
 		for _, site := range sites {
 			site.File = listName
-			site.Count = int64(launch.Count)
 			all = append(all, site)
 		}
 	}

@@ -309,6 +309,20 @@ func TestAProvenKernelWithoutABoundsCheckSuitsOtherInputs(t *testing.T) {
 	}
 }
 
+func TestKernelsWithTheSameSymbolAndNoBoundsCheckSuitOtherInputs(t *testing.T) {
+	other := launched("unchecked")
+	other.Code = "-Xptxas=-O0"
+	r := record(t, withPTX, launched("unchecked"), other).bench()
+	if len(r.Outcomes) != 2 {
+		t.Fatalf("%d kernels were replayed", len(r.Outcomes))
+	}
+	for _, o := range r.Outcomes {
+		if right, _ := o.Blocks(); !slices.Equal(right, []occupancy.Dim3{row(32), row(64), row(128), row(256)}) {
+			t.Errorf("the right blocks of %s are %v", o.Rule, right)
+		}
+	}
+}
+
 func TestKernelsWithTheSameSymbolAreReplayedButNotFreed(t *testing.T) {
 	other := launched("checked")
 	other.Code = "-Xptxas=-O0"

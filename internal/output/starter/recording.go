@@ -17,13 +17,8 @@ func FromRecording(p *input.Program, r *recording.Recording, targets []devices.D
 func launchedFamilies(p *input.Program, r *recording.Recording) []*family {
 	var sites []code.Site
 	for _, k := range r.Kernels {
-		if k.Library != "" {
-			continue
-		}
-		for _, l := range k.Launches {
-			site := l.Site(k.Symbol)
-			site.Count = l.Count + l.Refused
-			sites = append(sites, site)
+		if k.Library == "" {
+			sites = append(sites, recordedSites(k)...)
 		}
 	}
 	families := familiesOf(p, sites)
@@ -31,4 +26,15 @@ func launchedFamilies(p *input.Program, r *recording.Recording) []*family {
 		f.members = slices.DeleteFunc(f.members, func(k *kernel) bool { return len(k.sites) == 0 })
 	}
 	return slices.DeleteFunc(families, func(f *family) bool { return len(f.members) == 0 })
+}
+
+// recordedSites returns a site for each of a kernel's launches. Its count tells it from a site of the host code.
+func recordedSites(k *recording.Kernel) []code.Site {
+	var sites []code.Site
+	for _, l := range k.Launches {
+		site := l.Site(k.Symbol)
+		site.Count = l.Count + l.Refused
+		sites = append(sites, site)
+	}
+	return sites
 }

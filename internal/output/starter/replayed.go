@@ -54,8 +54,8 @@ func ForReplay(p *input.Program, r *recording.Recording, gpu devices.Arch) (*Con
 // Unlisted returns the launch of a snapshot whose rule is in no config. compiled is the kernel in its own code.
 func Unlisted(k *recording.Kernel, compiled []*occupancy.Kernel) *Replayed {
 	member := &kernel{symbol: k.Symbol, name: compiled[0].Name, compiled: compiled}
-	for _, l := range k.Launches {
-		member.sites = append(member.sites, new(l.Site(k.Symbol)))
+	for _, site := range recordedSites(k) {
+		member.sites = append(member.sites, &site)
 	}
 	member.setApart(k.Snapshot)
 	name := symbol.WithoutTemplates(symbol.Stable(member.name), "") + "_" + cppname.Hash(k.Symbol+k.Code)
