@@ -9,7 +9,7 @@ import (
 // useLaunch reads the kernel again, with what the arguments of a real launch show of its loops, its branches and
 // its pitches. The signs of dependence on the block stay as they are, since they must hold for any arguments.
 func (a *analysis) useLaunch(kernel *ptx.Function, launch *Launch) {
-	t := newTrace(kernel, a.body, launch)
+	t := newTrace(kernel, a.flow, launch)
 	if t == nil {
 		return
 	}
@@ -27,7 +27,7 @@ func (a *analysis) useLaunch(kernel *ptx.Function, launch *Launch) {
 		}
 	}
 	a.weights = a.weigh(a.loops)
-	for i, isReached := range t.mayRun(a.flow) {
+	for i, isReached := range t.mayRun() {
 		if !isReached {
 			a.weights[i].times = 0
 		}

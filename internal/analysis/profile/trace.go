@@ -11,9 +11,11 @@ import (
 // floats are unknown. The thread is the first of the middle block: it lies on no edge of the problem, and it does
 // what a block leaves to one thread.
 type trace struct {
-	body   *ptx.Body
-	launch *Launch
+	// flow is that of the kernel without the launch.
+	flow   *flow
 	params map[*ptx.Variable][]byte
+	// specials holds the special registers that the launch decides.
+	specials map[string]integer
 
 	registers []integer
 	// visits has an element for each instruction.
@@ -34,21 +36,21 @@ type visits struct {
 // newTrace runs a kernel's thread. It returns nil if the thread leaves without touching global memory, as in a
 // grid that is far larger than its problem. Such a thread says nothing of the others. It also returns nil for a
 // launch or code that cannot be real.
-func newTrace(kernel *ptx.Function, body *ptx.Body, launch *Launch) *trace {
+func newTrace(kernel *ptx.Function, f *flow, launch *Launch) *trace {
 	const maxSteps = 200_000 // A thread this long is long enough for any choice of block.
-	if !launch.isPlausible() || slices.ContainsFunc(body.Instructions, isOutsize) {
+	if !launch.isPlausible() || slices.ContainsFunc(f.code, isOutsize) {
 		return nil
 	}
 	t := &trace{
-		body:      body,
-		launch:    launch,
+		flow:      f,
+		specials:  specialsOf(launch),
 		params:    launch.paramBytes(kernel.Params()),
-		registers: make([]integer, len(body.Registers)),
-		visits:    make([]visits, len(body.Instructions)),
+		registers: make([]integer, len(f.body.Registers)),
+		visits:    make([]visits, len(f.code)),
 	}
 	touchesMemory := false
 	previous := -1
-	for i, steps := 0, 0; i < len(body.Instructions); steps++ {
+	for i, steps := 0, 0; i < len(f.code); steps++ {
 		if steps == maxSteps {
 			t.isCutOff = true
 			break
@@ -57,7 +59,7 @@ func newTrace(kernel *ptx.Function, body *ptx.Body, launch *Launch) *trace {
 		if previous < i {
 			t.visits[i].fromAbove++
 		}
-		touchesMemory = touchesMemory || isGlobalAccess(&body.Instructions[i])
+		touchesMemory = touchesMemory || isGlobalAccess(&f.code[i])
 		previous = i
 		i = t.step(i)
 	}
@@ -84,7 +86,7 @@ func countElements(operand *ptx.Operand) int {
 
 // step runs the ith instruction, and returns the index of the next.
 func (t *trace) step(i int) int {
-	in := &t.body.Instructions[i]
+	in := &t.flow.code[i]
 	guard := known(1)
 	if in.Guard.Kind != ptx.NoOperand {
 		guard = t.valueOf(&in.Guard)
@@ -94,7 +96,7 @@ func (t *trace) step(i int) int {
 		return t.branch(i, guard)
 	case guard == known(0):
 	case guard.isKnown && (in.Name == "ret" || in.Name == "exit" || in.Name == "trap"):
-		return len(t.body.Instructions)
+		return len(t.flow.code)
 	default:
 		t.execute(in, guard.isKnown)
 	}
@@ -105,7 +107,7 @@ func (t *trace) step(i int) int {
 // time forwards, so that the thread enters each loop and leaves it again.
 func (t *trace) branch(i int, guard integer) int {
 	v := &t.visits[i]
-	target := t.body.Blocks[t.body.Instructions[i].Operands[0].Number].First
+	target := t.flow.targetOf(&t.flow.code[i])
 	isTaken := guard.n != 0
 	if !guard.isKnown {
 		v.isOpen = true
@@ -165,7 +167,7 @@ func (t *trace) valueOf(operand *ptx.Operand) integer {
 	case ptx.Integer:
 		return known(operand.Number)
 	case ptx.Special:
-		return t.special(operand.Name)
+		return t.specials[operand.Name]
 	case ptx.Register:
 		v := t.registers[operand.Number]
 		if operand.Negated && v.isKnown {
@@ -176,27 +178,24 @@ func (t *trace) valueOf(operand *ptx.Operand) integer {
 	return integer{}
 }
 
-func (t *trace) special(name string) integer {
-	for axis, axisName := range axisNames {
-		switch name {
-		case "%tid." + axisName, "%laneid":
-			return known(0)
-		case "%ntid." + axisName:
-			return known(t.launch.Block[axis])
-		case "%ctaid." + axisName:
-			return known(t.launch.Grid[axis] / 2)
-		case "%nctaid." + axisName:
-			return known(t.launch.Grid[axis])
-		}
+// specialsOf returns the special registers of the traced thread, by their names.
+func specialsOf(launch *Launch) map[string]integer {
+	specials := map[string]integer{"%laneid": known(0)}
+	for axis, name := range axisNames {
+		specials["%tid."+name] = known(0)
+		specials["%ntid."+name] = known(launch.Block[axis])
+		specials["%ctaid."+name] = known(launch.Grid[axis] / 2)
+		specials["%nctaid."+name] = known(launch.Grid[axis])
 	}
-	return integer{}
+	return specials
 }
 
 // decides reports whether the trace shows all that the ith instruction, a branch, does.
 func (t *trace) decides(i int) bool { return t != nil && t.visits[i].all > 0 && !t.visits[i].isOpen }
 
 // mayRun says of each instruction whether the thread may run it, with any content of memory.
-func (t *trace) mayRun(f *flow) []bool {
+func (t *trace) mayRun() []bool {
+	f := t.flow
 	isReached := make([]bool, len(f.code))
 	for pending := []int{0}; len(pending) > 0; {
 		i := pending[len(pending)-1]
