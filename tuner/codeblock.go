@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/launchfit/launchfit/devices"
 	"github.com/launchfit/launchfit/internal/analysis/cost"
 	"github.com/launchfit/launchfit/internal/basics/symbol"
 	"github.com/launchfit/launchfit/internal/project/config"
@@ -68,13 +67,9 @@ func (s *search) weighCodeBlock(sharing []*placement, ranking []ranked) ([]ranke
 // axes that a kernel ignores, but without a rule or a proof only the code's block is known to be correct.
 func (s *search) listCodeBlocks(blocks []occupancy.Dim3, sharing []*placement) ([]allowed, error) {
 	isForbidden := func(block occupancy.Dim3) bool {
-		return failsOnAnyGPU(block) || !s.axes.has(block) && !lackEvidence(sharing)
+		return config.FailsOnAnyGPU(block) || !s.axes.has(block) && !lackEvidence(sharing)
 	}
 	return s.list(s.allowedOf(slices.Values(slices.DeleteFunc(slices.Clone(blocks), isForbidden))))
-}
-
-func failsOnAnyGPU(block occupancy.Dim3) bool {
-	return block.Size() > devices.MaxThreadsPerBlock || block[2] > config.AxisLimit[2]
 }
 
 // lackEvidence reports whether some of the placements have neither a rule nor a proof that frees their block.
@@ -144,7 +139,7 @@ func chooseAgainst(own ranked, rivals []ranked, sharing []*placement) (ranked, c
 func whyUnusable(first occupancy.Dim3, candidates []allowed, sharing []*placement) codeBlockChoice {
 	switch {
 	case len(candidates) > 0:
-	case failsOnAnyGPU(first):
+	case config.FailsOnAnyGPU(first):
 		return choose(CodeBlockFails, "the code's %s fails on any GPU", first)
 	case sharing[0].Assumed:
 		return choose(CodeBlockExcluded, "the proof does not cover the code's %s", first)

@@ -53,9 +53,8 @@ func blocksToTry(own occupancy.Dim3, varies [3]bool, allowed [3][]int64) []occup
 		for _, y := range sizes[1] {
 			for _, x := range sizes[0] {
 				block := occupancy.Dim3{x, y, z}
-				fits := block.Size() <= devices.MaxThreadsPerBlock && z <= config.AxisLimit[2]
 				isWorthTrying := isListed || block.Size()%devices.WarpSize == 0 || isNeighbour(block, own)
-				if block != own && fits && isWorthTrying {
+				if block != own && !config.FailsOnAnyGPU(block) && isWorthTrying {
 					blocks = append(blocks, block)
 				}
 			}

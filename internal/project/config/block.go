@@ -17,6 +17,11 @@ var (
 	AxisLimit = occupancy.Dim3{devices.MaxThreadsPerBlock, devices.MaxThreadsPerBlock, devices.MaxBlockZ}
 )
 
+// FailsOnAnyGPU reports whether a block has more threads than any GPU allows, in all or on an axis.
+func FailsOnAnyGPU(block occupancy.Dim3) bool {
+	return block.Size() > devices.MaxThreadsPerBlock || block[2] > AxisLimit[2]
+}
+
 // block reads a rule's block key: a list for the one correct block, or a table of choices for each axis.
 func (read *Reader) block(r *Rule, v tomlfile.Value) {
 	_, isTable := v.Raw().(map[string]any)
